@@ -1,0 +1,47 @@
+/** Numbers, one a row. NaN is a missing value. */
+export type NumberColumn = Float32Array | Float64Array;
+
+/** Text, one value a row, as positions in `labels`. The code -1 is a missing value. */
+export interface TextColumn {
+  readonly codes: Int32Array;
+  readonly labels: readonly string[];
+}
+
+/** Which date and stock each row belongs to. Rows are sorted by date, then by asset, and no pair repeats. */
+export interface PanelIndex {
+  /** The distinct dates, ascending, as days since 1970-01-01. A position in this list is a period. */
+  readonly dates: Int32Array;
+  /** Period `p` owns rows `offsets[p]` up to, not including, `offsets[p + 1]`. */
+  readonly offsets: Int32Array;
+  /** The distinct asset names, in code-unit order. */
+  readonly assets: readonly string[];
+  /** Each row's position in `assets`. */
+  readonly assetOfRow: Int32Array;
+}
+
+/** Stocks through time. The number of stocks may change from date to date. */
+export interface Panel extends PanelIndex {
+  readonly numbers: ReadonlyMap<string, NumberColumn>;
+  /** Labels are in code-unit order, so codes do not depend on the order of the input's rows. */
+  readonly texts: ReadonlyMap<string, TextColumn>;
+  /** Columns that came from a later, joined table. They become features only when named. */
+  readonly joined: ReadonlySet<string>;
+}
+
+const MILLISECONDS_PER_DAY = 86_400_000;
+
+/** Days since 1970-01-01 as `YYYY-MM-DD`. */
+export function formatDate(day: number): string {
+  return new Date(day * MILLISECONDS_PER_DAY).toISOString().slice(0, 10);
+}
+
+/** `YYYY-MM-DD` as days since 1970-01-01. */
+export function dayOf(isoDate: string): number {
+  return Date.parse(isoDate) / MILLISECONDS_PER_DAY;
+}
+
+/** A row as users would look it up, such as `AAPL on 2020-01-03`. */
+export function describeRow(index: PanelIndex, row: number): string {
+  const period = index.offsets.findIndex((offset) => offset > row) - 1;
+  return `${index.assets[index.assetOfRow[row]]} on ${formatDate(index.dates[period])}`;
+}
