@@ -1,0 +1,105 @@
+import { readFileSync } from "node:fs";
+import { InputError } from "../errors.ts";
+import { holdsCodes } from "../panel/columns.ts";
+import { checkSize, type DecimalMark, type Frame, type RawColumn, textOf } from "../panel/frame.ts";
+import { decimalMarkOf, MISSING_WORDS, parseNumber } from "../panel/parse-numbers.ts";
+import { splitText } from "./delimited.ts";
+import { fileLiteral, literal, withConnection } from "./duckdb.ts";
+import { unguardFormula } from "./formula-guard.ts";
+import { isTotal } from "./grid.ts";
+import { columnNames } from "./header.ts";
+import type { FrameRequest } from "./request.ts";
+import { select, type Selection } from "./select.ts";
+
+/** Stands for a cell that is neither a plain number nor missing. Its column is read again, as text. */
+const NOT_PLAIN = -Number.MAX_VALUE;
+
+function plainNumber(column: string, mark: DecimalMark): Selection {
+  const digits = mark === "point" ? column : `replace(replace(${column}, '.', '?'), ',', '.')`;
+  const isMissing = `${column} IS NULL OR lower(trim(${column})) IN (${MISSING_WORDS.map(literal).join(", ")})`;
+  const otherwise = `CASE WHEN ${isMissing} THEN 'nan'::DOUBLE ELSE ${NOT_PLAIN} END`;
+  return { sql: `coalesce(try_cast(${digits} AS DOUBLE), ${otherwise})`, type: "DOUBLE" };
+}
+
+/** Finds a row's line only when a message needs it. DuckDB skips blank lines, and a quoted value may span several. */
+function lineFinder(path: string, skipped: number): (row: number) => string {
+  return (row) => {
+    const bytes = readFileSync(path);
+    let [line, rows, quoted] = [1, 0, false];
+    for (let start = 0, end; (end = bytes.indexOf("\n", start)) >= 0; start = end + 1, line++) {
+      const text = bytes.toString("latin1", start, end);
+      if (line <= skipped) continue;
+      if (!quoted && text.trim() !== "" && rows++ === row) break;
+      if (text.split('"').length % 2 === 0) quoted = !quoted;
+    }
+    return `line ${line}`;
+  };
+}
+
+/**
+ * The quick way through a large, regular UTF-8 file whose first bytes are `head`. DuckDB only splits it and converts
+ * plain numbers; every other cell goes to the same rules as in a small file. Throws on anything irregular.
+ */
+export async function readLargeDelimited(
+  path: string,
+  size: number,
+  head: Buffer,
+  request: FrameRequest,
+): Promise<Frame> {
+  const { grid, header, separator } = splitText(path, head, request);
+  const sample = grid.slice(header.bodyStart, -1);
+  const names = columnNames(path, header.names);
+  const mark =
+    request.decimal ?? decimalMarkOf(sample.slice(0, 200).flat()) ?? (separator === ";" ? undefined : "point");
+  if (header.levels || !mark) throw new Error("its layout is unusual");
+
+  const asText = (at: number): Selection => ({ sql: `c${at}`, type: "VARCHAR" });
+  const used = [...names.keys()].filter((at) => !request.isUnused(names[at]));
+  const selections = used.map((at) => {
+    const cells = sample.slice(0, 200).map((row) => row[at]);
+    const isText = request.isText(names[at]) || holdsCodes(names[at], { cells });
+    return isText || cells.some((cell) => parseNumber(cell, mark) === undefined)
+      ? asText(at)
+      : plainNumber(`c${at}`, mark);
+  });
+  const sql = `read_csv(${fileLiteral(path)}, auto_detect = false, header = false, skip = ${header.bodyStart},
+    delim = ${literal(separator)}, quote = '"', escape = '"', compression = 'none', hive_partitioning = false,
+    columns = {${names.map((_, at) => `c${at}: 'VARCHAR'`).join(", ")}})`;
+  const estimate = Math.ceil((size / head.length) * grid.length);
+  checkSize(path, Math.floor(estimate / 2), used.length);
+  const from = { sql, source: path, expectedRows: Math.ceil(1.1 * estimate) };
+
+  const values = await withConnection(async (connection) => {
+    const found = await select(connection, selections, from);
+    const again = [...found.keys()].filter((at) => found[at] instanceof Float64Array && found[at].includes(NOT_PLAIN));
+    const texts = await select(
+      connection,
+      again.map((at) => asText(used[at])),
+      from,
+    );
+    again.forEach((at, position) => (found[at] = texts[position]));
+    return found;
+  });
+
+  const columns = new Map<string, RawColumn>(names.map((name) => [name, { cells: [] }]));
+  let rowCount = 0;
+  for (const [position, column] of values.entries()) {
+    const name = names[used[position]];
+    rowCount = "cells" in column ? column.codes!.length : column.length;
+    if ("cells" in column) {
+      const cells = column.cells.map((cell) => unguardFormula(textOf(cell)));
+      const mayNotBeData = (cell: string): boolean => cell === "" || cell === name || isTotal(cell);
+      if (position === 0 && cells.some(mayNotBeData)) throw new Error("it has blank rows, totals or repeated headers");
+      columns.set(name, { cells, codes: column.codes });
+    } else if (header.names[used[position]] === "" && column.every(Number.isNaN)) columns.delete(name);
+    else columns.set(name, column);
+  }
+  if (used.length === 0) throw new InputError(`${path} has no column that I recognise.`);
+  return {
+    source: path,
+    rowCount,
+    columns,
+    locate: lineFinder(path, header.bodyStart),
+    mayGroupWithPoints: mark === "comma",
+  };
+}

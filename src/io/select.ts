@@ -1,0 +1,113 @@
+import type { Connection, Vector } from "@duckdb/node-bindings";
+import { checkSize, type RawColumn } from "../panel/frame.ts";
+import { duckdb } from "./duckdb.ts";
+
+/** One column to fetch: an SQL expression, and the type to hold it in. */
+export interface Selection {
+  readonly sql: string;
+  readonly type: "FLOAT" | "DOUBLE" | "VARCHAR";
+}
+
+const STRING_BYTES = 16;
+const INLINE_BYTES = 12;
+const CACHE_BITS = 14;
+
+/**
+ * Turns DuckDB's strings into codes. A string is 16 bytes: its length, then the text itself when that fits, or else a
+ * pointer. Equal bytes mean equal text, so a cache on those bytes spares decoding nearly every ticker and date.
+ */
+class StringCoder {
+  readonly known = new Map<string, number>();
+  private readonly keys = new Int32Array(4 << CACHE_BITS);
+  private readonly codes = new Int32Array(1 << CACHE_BITS);
+  /** The chunk in which each slot was filled, from 1. A pointer is good only within its chunk. */
+  private readonly filledIn = new Int32Array(1 << CACHE_BITS);
+  private chunk = 0;
+
+  encode(vector: Vector, target: Int32Array): void {
+    const { keys, codes, filledIn } = this;
+    const bytes = duckdb().vector_get_data(vector, target.length * STRING_BYTES);
+    const words = new Int32Array(bytes.buffer, bytes.byteOffset, target.length * 4);
+    const chunk = ++this.chunk;
+    for (let row = 0, at = 0; row < target.length; row++, at += 4) {
+      const length = words[at];
+      const a = words[at + 1];
+      const b = words[at + 2];
+      const c = words[at + 3];
+      const slot = Math.imul(Math.imul(Math.imul(a, 0x9e3779b1) ^ b, 0x85ebca6b) ^ c, 0xc2b2ae35) >>> (32 - CACHE_BITS);
+      const key = slot * 4;
+      const isLive = length <= INLINE_BYTES ? filledIn[slot] > 0 : filledIn[slot] === chunk;
+      if (!isLive || keys[key] !== length || keys[key + 1] !== a || keys[key + 2] !== b || keys[key + 3] !== c) {
+        for (let word = 0; word < 4; word++) keys[key + word] = words[at + word];
+        codes[slot] = this.decode(bytes.buffer as ArrayBuffer, bytes.byteOffset + row * STRING_BYTES, length);
+        filledIn[slot] = chunk;
+      }
+      target[row] = codes[slot];
+    }
+  }
+
+  private decode(buffer: ArrayBuffer, offset: number, length: number): number {
+    const bytes =
+      length <= INLINE_BYTES
+        ? Buffer.from(buffer, offset + 4, length)
+        : (duckdb().get_data_from_pointer(buffer, offset + 8, length) as Buffer);
+    const text = bytes.toString();
+    if (!this.known.has(text)) this.known.set(text, this.known.size);
+    return this.known.get(text)!;
+  }
+}
+
+const ARRAYS = { FLOAT: Float32Array, DOUBLE: Float64Array, VARCHAR: Int32Array };
+
+/**
+ * Streams whole vectors into typed arrays. Nulls become NaN or empty text. `expectedRows` sizes the arrays, which
+ * grow if it falls short.
+ */
+export async function select(
+  connection: Connection,
+  selections: readonly Selection[],
+  from: { readonly sql: string; readonly source: string; readonly expectedRows: number },
+): Promise<RawColumn[]> {
+  if (selections.length === 0) return [];
+  const api = duckdb();
+  const list = selections.map(({ sql, type }) => `coalesce((${sql})::${type}, '${type === "VARCHAR" ? "" : "nan"}')`);
+  const statement = await api.prepare(connection, `SELECT ${list.join(", ")} FROM ${from.sql}`);
+  const result = await api.execute_prepared_streaming(statement);
+  const arrays = selections.map(({ type }) => new ARRAYS[type](from.expectedRows));
+  const coders = selections.map(({ type }) => (type === "VARCHAR" ? new StringCoder() : undefined));
+  const resize = (length: number): void =>
+    arrays.forEach((old, column) => {
+      arrays[column] = new ARRAYS[selections[column].type](length);
+      arrays[column].set(old.subarray(0, length));
+    });
+
+  let rows = 0;
+  for (let chunk; (chunk = await api.fetch_chunk(result));) {
+    const size = api.data_chunk_get_size(chunk);
+    if (size === 0) break;
+    checkSize(from.source, rows + size, selections.length);
+    if (rows + size > arrays[0].length) resize(2 * (rows + size));
+    for (const [column, array] of arrays.entries()) {
+      const vector = api.data_chunk_get_vector(chunk, column);
+      const width = array.BYTES_PER_ELEMENT;
+      if (array instanceof Int32Array) coders[column]!.encode(vector, array.subarray(rows, rows + size));
+      else new Uint8Array(array.buffer).set(api.vector_get_data(vector, size * width), rows * width);
+    }
+    rows += size;
+  }
+  api.destroy_result_sync(result);
+  if (rows !== arrays[0].length) resize(rows);
+  return arrays.map((array, column) =>
+    array instanceof Int32Array ? { cells: [...coders[column]!.known.keys()], codes: array } : array,
+  );
+}
+
+/** A small query's rows, as text. */
+export async function selectTexts(connection: Connection, columns: string[], from: string): Promise<string[][]> {
+  const selections = columns.map((sql) => ({ sql, type: "VARCHAR" as const }));
+  const found = await select(connection, selections, { sql: from, source: "The file's description", expectedRows: 0 });
+  const texts = found.map((column) =>
+    "cells" in column ? Array.from(column.codes!, (code) => column.cells[code] as string) : [],
+  );
+  return texts[0].map((_, row) => texts.map((column) => column[row]));
+}

@@ -1,0 +1,90 @@
+import { InputError, listSome, suggest } from "../errors.ts";
+import { type Cell, cellError, distinctCells, type Frame, type RawColumn, textColumn, textOf } from "./frame.ts";
+import type { TextColumn } from "./panel.ts";
+import { looksLikeDate, parseDate } from "./parse-dates.ts";
+import { isMissing, parseNumber } from "./parse-numbers.ts";
+import { findColumn, plainName, USUAL_NAMES } from "./roles.ts";
+
+/** Codes that name or classify a company. They are often digits, and never quantities. */
+const CODE_NAMES = "id permco cusip ncusip sedol cik figi iid secid companyid securityid sic siccd naics gsector gind";
+const NEVER_NUMBERS = new Set([...USUAL_NAMES.asset, ...USUAL_NAMES.sector, ...CODE_NAMES.split(" ")].map(plainName));
+
+/** Whether a column of this name holds labels, even when they are digits. */
+export function isLabelName(name: string): boolean {
+  return NEVER_NUMBERS.has(plainName(name));
+}
+
+/** Whether this is what pandas, R or a spreadsheet calls a column that had no name. */
+export function isIndexName(name: string): boolean {
+  return /^(unnamed: \d+(\.\d+)?|__index_level_\d+__|__null_dask_index__|level_\d|index|\.\.\.\d+)$/i.test(name);
+}
+
+function firstTexts(column: RawColumn, count = 200): string[] {
+  const cells = ("cells" in column ? column.cells : column).slice(0, count);
+  return Array.from<Cell, string>(cells, textOf).filter((text) => !isMissing(text));
+}
+
+/** Whether a column's digits are dates (20200131) or padded codes (000001), and so no quantity. */
+export function holdsCodes(name: string, column: RawColumn): boolean {
+  const texts = firstTexts(column);
+  if (texts.length === 0 || !texts.every((text) => /^\d+$/.test(text))) return false;
+  if (texts.some((text) => /^0\d{3}/.test(text)) || texts.every(looksLikeDate)) return true;
+  return /date|month|yyyymm|timestamp/i.test(name) && texts.every((text) => !Number.isNaN(parseDate(text)));
+}
+
+/** The column that an option names, however it is spelled. */
+export function namedColumn(frame: Frame, name: string, flag: string): string {
+  const names = [...frame.columns.keys()];
+  const found = findColumn(names, [name]);
+  if (found !== undefined) return found;
+  throw new InputError(`${frame.source} has no column "${name}" (${flag}). ${suggest(name, names)}`);
+}
+
+/** The date or asset column: the one named, else one with a usual name, else an unnamed one with fitting values. */
+export function findKey(frame: Frame, role: "date" | "asset", name?: string): string | undefined {
+  if (name !== undefined) return namedColumn(frame, name, `--${role}`);
+  const names = [...frame.columns.keys()];
+  const fits = (text: string): boolean =>
+    role === "date" ? looksLikeDate(text) : !looksLikeDate(text) && parseNumber(text, "point") === undefined;
+  return (
+    findColumn(names, USUAL_NAMES[role]) ??
+    names.filter(isIndexName).find((index) => {
+      const texts = firstTexts(frame.columns.get(index)!);
+      return texts.filter(fits).length > texts.length / 2;
+    })
+  );
+}
+
+/** The error for a table in which no column plays `role`. */
+export function missingColumn(frame: Frame, role: string, flag = `--${role}`): InputError {
+  const names = listSome([...frame.columns.keys()], 12);
+  return new InputError(
+    `${frame.source} has no ${role} column that I recognise. Name it with ${flag}. Its columns: ${names}.`,
+  );
+}
+
+/** A column as text. `NA` is kept: it is a ticker and a region. */
+export function parseTexts(
+  column: RawColumn,
+  isEmpty = (text: string) => text !== "NA" && isMissing(text),
+): TextColumn {
+  const { cells, codes } = distinctCells(column);
+  // pandas writes the code 10001 as 10001.0 once its column has held a missing value.
+  const texts = cells.map((cell) =>
+    textOf(cell)
+      .normalize()
+      .replace(/^(\d+)\.0$/, "$1"),
+  );
+  return textColumn(
+    codes,
+    texts.map((text) => (isEmpty(text) ? "" : text)),
+  );
+}
+
+/** The asset column. Every row needs a name, and any word is one. */
+export function parseAssets(frame: Frame, name: string): TextColumn {
+  const assets = parseTexts(frame.columns.get(name)!, (text) => text.startsWith("#") && isMissing(text));
+  const row = assets.codes.indexOf(-1);
+  if (row >= 0) throw cellError(frame, name, row, "the asset is missing. Fill it in or remove the row.");
+  return assets;
+}

@@ -1,0 +1,80 @@
+import { InputError } from "../errors.ts";
+import { type Cell, checkSize, type Frame, type RawColumn } from "./frame.ts";
+import { type KeyedTable, keyFrame, optionsForJoined, type TableOptions } from "./from-frame.ts";
+import { joinTables } from "./join.ts";
+import { formatDate, type Panel } from "./panel.ts";
+
+/** A table in memory: an array of row objects, or a record of columns (typed arrays or plain ones). */
+export type TableData = readonly object[] | Readonly<Record<string, ArrayLike<Cell>>>;
+
+/** One row of a panel. A missing number is NaN and a missing text is null. */
+export interface PanelRow {
+  /** As `YYYY-MM-DD`. */
+  date: string;
+  asset: string;
+  [column: string]: string | number | null;
+}
+
+/** Whether `data` is already a panel. */
+export function isPanel(data: Panel | TableData): data is Panel {
+  return "numbers" in data && data.numbers instanceof Map;
+}
+
+function columnsOfRows(rows: readonly object[]): Map<string, Cell[]> {
+  const columns = new Map<string, Cell[]>();
+  rows.forEach((row, at) => {
+    for (const [name, cell] of Object.entries(row)) {
+      if (!columns.has(name)) columns.set(name, Array.from<Cell>({ length: rows.length }));
+      columns.get(name)![at] = cell;
+    }
+  });
+  return columns;
+}
+
+/** In-memory data as a frame that messages call `source`. */
+export function frameOf(data: TableData, source: string): Frame {
+  const given = (Array.isArray(data) ? [...columnsOfRows(data)] : Object.entries(data)) as [string, ArrayLike<Cell>][];
+  const rowCount = given[0]?.[1].length ?? 0;
+  checkSize(source, rowCount, given.length);
+  const columns = new Map<string, RawColumn>();
+  for (const [name, values] of given) {
+    if (values.length !== rowCount) {
+      throw new InputError(
+        `${source}: column "${name}" has ${values.length} values, but "${given[0][0]}" has ${rowCount}.`,
+      );
+    }
+    const isFloat = values instanceof Float32Array || values instanceof Float64Array;
+    columns.set(name, isFloat ? values : { cells: Array.from(values) });
+  }
+  return { source, rowCount, columns, locate: (row) => `index ${row}` };
+}
+
+/** A panel from rows or columns in any order, by the rules that files follow. Float arrays already in order are shared, not copied. */
+export function createPanel(data: TableData, options: TableOptions = {}): Panel {
+  return keyFrame(frameOf(data, "The data"), options, "required").panel;
+}
+
+/** Adds the columns of `other` to a panel's rows, matched on date and asset, or on asset alone when it has no date. */
+export function joinPanels(panel: Panel, other: Panel | TableData, options: TableOptions = {}): Panel {
+  const source = "The joined table";
+  const key = (frame: Frame): KeyedTable => keyFrame(frame, optionsForJoined(frame, options), "optional");
+  const later = isPanel(other) ? { source, panel: other, dated: true } : key(frameOf(other, source));
+  return joinTables({ source: "The panel", panel, dated: true }, later, options.onNotice).panel;
+}
+
+/** A panel's rows as objects, by date and then by asset. */
+export function toRows(panel: Panel): PanelRow[] {
+  const rows: PanelRow[] = [];
+  panel.dates.forEach((day, period) => {
+    const date = formatDate(day);
+    for (let row = panel.offsets[period]; row < panel.offsets[period + 1]; row++) {
+      const keys = { date, asset: panel.assets[panel.assetOfRow[row]] };
+      const cells: [string, string | number | null][] = [];
+      for (const [name, { codes, labels }] of panel.texts) cells.push([name, labels[codes[row]] ?? null]);
+      for (const [name, values] of panel.numbers) cells.push([name, values[row]]);
+      // The keys lead, and no column of the same name displaces them.
+      rows.push({ ...keys, ...Object.fromEntries(cells), ...keys });
+    }
+  });
+  return rows;
+}

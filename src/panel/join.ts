@@ -1,0 +1,87 @@
+import { InputError, listSome } from "../errors.ts";
+import { takeNumbers, takeTexts } from "./arrange.ts";
+import { lookUp, textColumn } from "./frame.ts";
+import type { KeyedTable } from "./from-frame.ts";
+import { describeRow, formatDate, type NumberColumn, type Panel, type TextColumn } from "./panel.ts";
+
+/** For each row of `panel`, the matching row of `table`, or -1. */
+function matchRows(panel: Panel, { panel: other, dated }: KeyedTable): Int32Array {
+  const positions = new Map(other.assets.map((asset, position) => [asset, position]));
+  const otherAsset = Int32Array.from(panel.assets, (asset) => positions.get(asset) ?? -1);
+  const rows = lookUp(panel.assetOfRow, otherAsset);
+  if (!dated) return rows;
+  const periods = new Map(Array.from(other.dates, (day, period) => [day, period]));
+  panel.dates.forEach((day, period) => {
+    const match = periods.get(day);
+    let [at, end] = match === undefined ? [0, 0] : [other.offsets[match], other.offsets[match + 1]];
+    for (let row = panel.offsets[period]; row < panel.offsets[period + 1]; row++) {
+      while (at < end && other.assetOfRow[at] < rows[row]) at++;
+      rows[row] = at < end && other.assetOfRow[at] === rows[row] ? at : -1;
+    }
+  });
+  return rows;
+}
+
+function nothingShared(first: KeyedTable, later: KeyedTable): InputError {
+  const assets = new Set(first.panel.assets);
+  const byAsset = !later.panel.assets.some((asset) => assets.has(asset));
+  const keys = ({ panel }: KeyedTable): string =>
+    listSome(byAsset ? panel.assets : Array.from(panel.dates, formatDate), 3);
+  return new InputError(
+    `${first.source} and ${later.source} share no ${byAsset ? "assets" : "dates for the same asset"}. ` +
+      `The first has ${keys(first)}; the second has ${keys(later)}. ` +
+      "Later files add columns to the first one's rows, so their keys must match.",
+  );
+}
+
+/** Two columns of one name as one: each fills the other's gaps. Returns the first row where they disagree, if any. */
+function mergeNumbers(ours: NumberColumn, theirs: NumberColumn): NumberColumn | number {
+  const round = ours instanceof Float32Array || theirs instanceof Float32Array ? Math.fround : Number;
+  const merged = ours.map((value, row) => (Number.isNaN(value) ? theirs[row] : value));
+  const row = theirs.findIndex((value, at) => !Number.isNaN(value) && round(value) !== round(merged[at]));
+  return row < 0 ? merged : row;
+}
+
+function mergeTexts(ours: TextColumn, theirs: TextColumn): TextColumn | number {
+  const labels = [...ours.labels, ...theirs.labels];
+  const shifted = theirs.codes.map((code) => (code < 0 ? code : code + ours.labels.length));
+  const merged = ours.codes.map((code, row) => (code < 0 ? shifted[row] : code));
+  const row = shifted.findIndex((code, at) => code >= 0 && labels[code] !== labels[merged[at]]);
+  return row < 0 ? textColumn(merged, labels) : row;
+}
+
+/** Adds `later`'s columns to `first`'s rows. No row is added or lost. */
+export function joinTables(first: KeyedTable, later: KeyedTable, onNotice?: (message: string) => void): KeyedTable {
+  const { panel } = first;
+  const rows = matchRows(panel, later);
+  let unmatched = 0;
+  for (let row = 0; row < rows.length; row++) if (rows[row] < 0) unmatched++;
+  if (unmatched === rows.length) throw nothingShared(first, later);
+  if (unmatched > 0) {
+    const example = describeRow(panel, rows.indexOf(-1));
+    onNotice?.(`${later.source} has nothing for ${unmatched} of ${rows.length} rows, such as ${example}.`);
+  }
+
+  const [numbers, texts, joined] = [new Map(panel.numbers), new Map(panel.texts), new Set(panel.joined)];
+  function add<Column extends object>(
+    columns: Map<string, Column>,
+    name: string,
+    column: Column,
+    merge: (ours: Column, theirs: Column) => Column | number,
+  ): void {
+    const existing = columns.get(name);
+    const isNew = !numbers.has(name) && !texts.has(name);
+    const merged = isNew ? column : existing ? merge(existing, column) : 0;
+    if (typeof merged === "number") {
+      throw new InputError(
+        `${later.source} repeats the column "${name}" with other values, first for ${describeRow(panel, merged)}. ` +
+          "Rename it in one file, or leave it out with --exclude.",
+      );
+    }
+    columns.set(name, merged);
+    if (isNew) joined.add(name);
+  }
+  for (const [name, column] of later.panel.numbers) add(numbers, name, takeNumbers(column, rows), mergeNumbers);
+  for (const [name, column] of later.panel.texts) add(texts, name, takeTexts(column, rows), mergeTexts);
+  return { ...first, panel: { ...panel, numbers, texts, joined } };
+}
