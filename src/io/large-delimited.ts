@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
-import { InputError } from "../errors.ts";
 import { holdsCodes } from "../panel/columns.ts";
 import { checkSize, type DecimalMark, type Frame, type RawColumn, textOf } from "../panel/frame.ts";
 import { decimalMarkOf, MISSING_WORDS, parseNumber } from "../panel/parse-numbers.ts";
 import { splitText } from "./delimited.ts";
-import { fileLiteral, literal, withConnection } from "./duckdb.ts";
+import { fileLiteral, literal } from "./duckdb.ts";
 import { unguardFormula } from "./formula-guard.ts";
 import { isTotal } from "./grid.ts";
 import { columnNames } from "./header.ts";
@@ -16,7 +15,9 @@ const NOT_PLAIN = -Number.MAX_VALUE;
 
 function plainNumber(column: string, mark: DecimalMark): Selection {
   const digits = mark === "point" ? column : `replace(replace(${column}, '.', '?'), ',', '.')`;
-  const isMissing = `${column} IS NULL OR lower(trim(${column})) IN (${MISSING_WORDS.map(literal).join(", ")})`;
+  // Not IN, which DuckDB turns into a join that every cell must pass.
+  const words = literal(`|${MISSING_WORDS.join("|")}|`);
+  const isMissing = `${column} IS NULL OR contains(${words}, '|' || lower(trim(${column})) || '|')`;
   const otherwise = `CASE WHEN ${isMissing} THEN 'nan'::DOUBLE ELSE ${NOT_PLAIN} END`;
   return { sql: `coalesce(try_cast(${digits} AS DOUBLE), ${otherwise})`, type: "DOUBLE" };
 }
@@ -51,7 +52,7 @@ export async function readLargeDelimited(
   const names = columnNames(path, header.names);
   const mark =
     request.decimal ?? decimalMarkOf(sample.slice(0, 200).flat()) ?? (separator === ";" ? undefined : "point");
-  if (header.levels || !mark) throw new Error("its layout is unusual");
+  if (header.levels || !mark || names.every(request.isUnused)) throw new Error("its layout is unusual");
 
   const asText = (at: number): Selection => ({ sql: `c${at}`, type: "VARCHAR" });
   const used = [...names.keys()].filter((at) => !request.isUnused(names[at]));
@@ -65,21 +66,16 @@ export async function readLargeDelimited(
   const sql = `read_csv(${fileLiteral(path)}, auto_detect = false, header = false, skip = ${header.bodyStart},
     delim = ${literal(separator)}, quote = '"', escape = '"', compression = 'none', hive_partitioning = false,
     columns = {${names.map((_, at) => `c${at}: 'VARCHAR'`).join(", ")}})`;
-  const estimate = Math.ceil((size / head.length) * grid.length);
-  checkSize(path, Math.floor(estimate / 2), used.length);
-  const from = { sql, source: path, expectedRows: Math.ceil(1.1 * estimate) };
+  // Half the rows that the first lines suggest: an estimate must not refuse a file that fits.
+  checkSize(path, Math.floor(((size / head.length) * grid.length) / 2), used.length);
 
-  const values = await withConnection(async (connection) => {
-    const found = await select(connection, selections, from);
-    const again = [...found.keys()].filter((at) => found[at] instanceof Float64Array && found[at].includes(NOT_PLAIN));
-    const texts = await select(
-      connection,
-      again.map((at) => asText(used[at])),
-      from,
-    );
-    again.forEach((at, position) => (found[at] = texts[position]));
-    return found;
-  });
+  const values = await select(selections, sql);
+  const again = [...values.keys()].filter((at) => values[at] instanceof Float64Array && values[at].includes(NOT_PLAIN));
+  const texts = await select(
+    again.map((at) => asText(used[at])),
+    sql,
+  );
+  again.forEach((at, position) => (values[at] = texts[position]));
 
   const columns = new Map<string, RawColumn>(names.map((name) => [name, { cells: [] }]));
   let rowCount = 0;
@@ -94,7 +90,7 @@ export async function readLargeDelimited(
     } else if (header.names[used[position]] === "" && column.every(Number.isNaN)) columns.delete(name);
     else columns.set(name, column);
   }
-  if (used.length === 0) throw new InputError(`${path} has no column that I recognise.`);
+  checkSize(path, rowCount, used.length);
   return {
     source: path,
     rowCount,

@@ -1,4 +1,3 @@
-import type { Connection } from "@duckdb/node-bindings";
 import { checkSize, distinctCells, type Frame, type RawColumn } from "../panel/frame.ts";
 import { duckdb, fileLiteral, withConnection } from "./duckdb.ts";
 import { columnNames } from "./header.ts";
@@ -9,16 +8,13 @@ import { select, type Selection, selectTexts } from "./select.ts";
 export const PARQUET_TAG = "rankfolio";
 
 const MINUTE = 60_000;
+const BATCH_CELLS = 1_000_000;
 const NUMERIC = /^(BOOLEAN|U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL)$/;
 const TEMPORAL = /^(DATE|TIMESTAMP)/;
 
 /** A Parquet file's key-value metadata. */
-export async function parquetMetadata(connection: Connection, path: string): Promise<Map<string, string>> {
-  const pairs = await selectTexts(
-    connection,
-    ["key", "try(decode(value))"],
-    `parquet_kv_metadata(${fileLiteral(path)})`,
-  );
+export async function parquetMetadata(path: string): Promise<Map<string, string>> {
+  const pairs = await selectTexts(["key", "try(decode(value))"], `parquet_kv_metadata(${fileLiteral(path)})`);
   return new Map(pairs.map(([key, value]) => [key, value]));
 }
 
@@ -53,53 +49,76 @@ function localTimes(minutes: RawColumn, zone: string): RawColumn {
   return { cells: (cells as number[]).map(write), codes };
 }
 
+function isRenamed(seen: string, name: string): boolean {
+  return seen !== name && seen.replace(/_\d+$/, "").toLowerCase() === name.toLowerCase();
+}
+
 /** DuckDB renames columns that differ only by letter case; the file knows better. */
-async function trueNames(connection: Connection, path: string, seen: string[], tag?: string): Promise<string[]> {
+async function trueNames(path: string, seen: string[], tag?: string): Promise<string[]> {
   const stored =
     tag === undefined
-      ? (await selectTexts(connection, ["name"], `parquet_schema(${fileLiteral(path)})`)).flat().slice(1)
+      ? (await selectTexts(["name"], `parquet_schema(${fileLiteral(path)})`)).flat().slice(1)
       : (JSON.parse(tag) as string[]);
   // Other programs copy metadata into files whose columns they have changed, hence the check.
   const fits =
-    stored.length === seen.length &&
-    stored.every((name, at) => seen[at].replace(/_\d+$/, "") === name || seen[at] === name);
+    stored.length === seen.length && stored.every((name, at) => isRenamed(seen[at], name) || seen[at] === name);
   return fits ? stored : seen;
 }
 
-/** Reads a Parquet file. FLOAT columns stay 32 bits wide. */
-export function readParquet(path: string, request: FrameRequest): Promise<Frame> {
+/** Each column's name and type, as DuckDB sees them. */
+function describe(sql: string): Promise<{ name: string; type: string }[]> {
   return withConnection(async (connection) => {
     const api = duckdb();
-    const sql = `read_parquet(${fileLiteral(path)}, hive_partitioning = false)`;
     const statement = await api.prepare(connection, `FROM ${sql}`);
-    const positions = Array.from({ length: api.prepared_statement_column_count(statement) }, (_, at) => at);
-    const types = positions.map((at) => api.Type[api.prepared_statement_column_type(statement, at)]);
-    let names = positions.map((at) => api.prepared_statement_column_name(statement, at));
-    const mayBeRenamed = names.some((name) => /_\d+$/.test(name));
-    const needsMetadata = mayBeRenamed || types.some((type) => type.startsWith("TIMESTAMP_TZ"));
-    const metadata = needsMetadata ? await parquetMetadata(connection, path) : new Map<string, string>();
-    if (mayBeRenamed) names = await trueNames(connection, path, names, metadata.get(PARQUET_TAG));
-    names = columnNames(path, names);
-
-    const rowCount = Number((await selectTexts(connection, ["count(*)"], sql))[0][0]);
-    const used = positions.filter((at) => !request.isUnused(names[at]));
-    checkSize(path, rowCount, used.length);
-    const selections = used.map((at): Selection => {
-      const [column, type] = [`#${at + 1}`, types[at]];
-      if (type === "DATE") return { sql: `(${column} - DATE '1970-01-01') * 1440`, type: "DOUBLE" };
-      if (TEMPORAL.test(type)) return { sql: `floor(epoch_ms(${column}) / ${MINUTE})`, type: "DOUBLE" };
-      if (!NUMERIC.test(type) || request.isText(names[at])) return { sql: column, type: "VARCHAR" };
-      return { sql: column, type: type === "FLOAT" ? "FLOAT" : "DOUBLE" };
-    });
-    const values = await select(connection, selections, { sql, source: path, expectedRows: rowCount });
-
-    const columns = new Map<string, RawColumn>(names.map((name) => [name, { cells: [] }]));
-    used.forEach((at, position) => {
-      const zone = types[at].startsWith("TIMESTAMP_TZ") ? zoneOf(metadata, names[at]) : "UTC";
-      columns.set(names[at], TEMPORAL.test(types[at]) ? localTimes(values[position], zone) : values[position]);
-    });
-    return { source: path, rowCount, columns, locate: rowNumber };
+    return Array.from({ length: api.prepared_statement_column_count(statement) }, (_, at) => ({
+      name: api.prepared_statement_column_name(statement, at),
+      type: api.Type[api.prepared_statement_column_type(statement, at)],
+    }));
   });
+}
+
+/** A few columns a query, two queries at a time: little is ever held twice, and even one row group uses two cores. */
+async function selectInBatches(selections: Selection[], sql: string, rowCount: number): Promise<RawColumn[]> {
+  const width = Math.ceil(BATCH_CELLS / (rowCount + 1));
+  const batches: RawColumn[][] = [];
+  let next = 0;
+  const work = async (): Promise<void> => {
+    for (let batch; (batch = next++) * width < selections.length;) {
+      batches[batch] = await select(selections.slice(batch * width, (batch + 1) * width), sql);
+    }
+  };
+  await Promise.all([work(), work()]);
+  return batches.flat();
+}
+
+/** Reads a Parquet file. FLOAT columns stay 32 bits wide. */
+export async function readParquet(path: string, request: FrameRequest): Promise<Frame> {
+  const sql = `read_parquet(${fileLiteral(path)}, hive_partitioning = false)`;
+  const described = await describe(sql);
+  const [seen, types] = [described.map(({ name }) => name), described.map(({ type }) => type)];
+  const mayBeRenamed = seen.some((name) => /_\d+$/.test(name) && seen.some((other) => isRenamed(name, other)));
+  const needsMetadata = mayBeRenamed || types.some((type) => type.startsWith("TIMESTAMP_TZ"));
+  const metadata = needsMetadata ? await parquetMetadata(path) : new Map<string, string>();
+  const names = columnNames(path, mayBeRenamed ? await trueNames(path, seen, metadata.get(PARQUET_TAG)) : seen);
+
+  const rowCount = Number((await selectTexts(["count(*)"], sql))[0][0]);
+  const used = [...names.keys()].filter((at) => !request.isUnused(names[at]));
+  checkSize(path, rowCount, used.length);
+  const selections = used.map((at): Selection => {
+    const [column, type] = [`#${at + 1}`, types[at]];
+    if (type === "DATE") return { sql: `(${column} - DATE '1970-01-01') * 1440`, type: "DOUBLE" };
+    if (TEMPORAL.test(type)) return { sql: `floor(epoch_ms(${column}) / ${MINUTE})`, type: "DOUBLE" };
+    if (!NUMERIC.test(type) || request.isText(names[at])) return { sql: column, type: "VARCHAR" };
+    return { sql: column, type: type === "FLOAT" ? "FLOAT" : "DOUBLE" };
+  });
+  const values = await selectInBatches(selections, sql, rowCount);
+
+  const columns = new Map<string, RawColumn>(names.map((name) => [name, { cells: [] }]));
+  used.forEach((at, position) => {
+    const zone = types[at].startsWith("TIMESTAMP_TZ") ? zoneOf(metadata, names[at]) : "UTC";
+    columns.set(names[at], TEMPORAL.test(types[at]) ? localTimes(values[position], zone) : values[position]);
+  });
+  return { source: path, rowCount, columns, locate: rowNumber };
 }
 
 // Not a closure, which would keep the unsorted columns alive.

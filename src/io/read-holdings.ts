@@ -1,5 +1,5 @@
 import { InputError } from "../errors.ts";
-import { findKey, missingColumn } from "../panel/columns.ts";
+import { findAsset, findDate, missingColumn } from "../panel/columns.ts";
 import { cellError, textOf } from "../panel/frame.ts";
 import { keyFrame, optionsForJoined } from "../panel/from-frame.ts";
 import { formatDate } from "../panel/panel.ts";
@@ -15,7 +15,7 @@ export async function readHoldings(file: string, options: ReadOptions = {}): Pro
   const frame = await readFrame(file, keyedRequest({ ...options, exclude: [] }, WEIGHT_NAMES));
   const names = [...frame.columns.keys()];
   const keys = optionsForJoined(frame, options);
-  const [asset, weight] = [findKey(frame, "asset", keys.asset), findColumn(names, WEIGHT_NAMES)];
+  const [asset, weight] = [findAsset(frame, keys.asset), findColumn(names, WEIGHT_NAMES)];
   if (asset === undefined) throw missingColumn(frame, "asset", 'the header "asset"');
   if (weight === undefined) throw missingColumn(frame, "weight", 'the header "weight"');
   if (frame.rowCount === 0) return new Map();
@@ -27,7 +27,7 @@ export async function readHoldings(file: string, options: ReadOptions = {}): Pro
   const raw = frame.columns.get(weight)!;
   const divisor =
     weight.includes("%") && !("cells" in raw && raw.cells.some((cell) => textOf(cell).includes("%"))) ? 100 : 1;
-  const date = findKey(frame, "date", keys.date);
+  const date = findDate(frame, keys.date, "optional");
   for (const name of names) if (name !== asset && name !== date) frame.columns.delete(name);
   frame.columns.set("weight", weights);
 

@@ -26,7 +26,7 @@ const REASONS: Record<string, string> = {
 /** A failure of the system or of a file format's library, as one line that names the file. */
 export function fileError(action: string, path: string, error: unknown): InputError {
   if (error instanceof InputError) return error;
-  const { code = "", message = String(error) } = error as NodeJS.ErrnoException;
+  const { code = "", message } = error as NodeJS.ErrnoException;
   return new InputError(`Cannot ${action} ${path}: ${REASONS[code] ?? message.split("\n")[0].replace(/\.$/, "")}.`, {
     cause: error,
   });

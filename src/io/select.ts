@@ -1,6 +1,6 @@
-import type { Connection, Vector } from "@duckdb/node-bindings";
-import { checkSize, type RawColumn } from "../panel/frame.ts";
-import { duckdb } from "./duckdb.ts";
+import type { Vector } from "@duckdb/node-bindings";
+import { distinctCells, type RawColumn } from "../panel/frame.ts";
+import { duckdb, withConnection } from "./duckdb.ts";
 
 /** One column to fetch: an SQL expression, and the type to hold it in. */
 export interface Selection {
@@ -59,55 +59,38 @@ class StringCoder {
 
 const ARRAYS = { FLOAT: Float32Array, DOUBLE: Float64Array, VARCHAR: Int32Array };
 
-/**
- * Streams whole vectors into typed arrays. Nulls become NaN or empty text. `expectedRows` sizes the arrays, which
- * grow if it falls short.
- */
-export async function select(
-  connection: Connection,
-  selections: readonly Selection[],
-  from: { readonly sql: string; readonly source: string; readonly expectedRows: number },
-): Promise<RawColumn[]> {
-  if (selections.length === 0) return [];
-  const api = duckdb();
+/** Runs one query on all threads and copies its vectors, whole, into typed arrays. Nulls become NaN or empty text. */
+export function select(selections: readonly Selection[], from: string): Promise<RawColumn[]> {
+  if (selections.length === 0) return Promise.resolve([]);
   const list = selections.map(({ sql, type }) => `coalesce((${sql})::${type}, '${type === "VARCHAR" ? "" : "nan"}')`);
-  const statement = await api.prepare(connection, `SELECT ${list.join(", ")} FROM ${from.sql}`);
-  const result = await api.execute_prepared_streaming(statement);
-  const arrays = selections.map(({ type }) => new ARRAYS[type](from.expectedRows));
-  const coders = selections.map(({ type }) => (type === "VARCHAR" ? new StringCoder() : undefined));
-  const resize = (length: number): void =>
-    arrays.forEach((old, column) => {
-      arrays[column] = new ARRAYS[selections[column].type](length);
-      arrays[column].set(old.subarray(0, length));
-    });
-
-  let rows = 0;
-  for (let chunk; (chunk = await api.fetch_chunk(result));) {
-    const size = api.data_chunk_get_size(chunk);
-    if (size === 0) break;
-    checkSize(from.source, rows + size, selections.length);
-    if (rows + size > arrays[0].length) resize(2 * (rows + size));
-    for (const [column, array] of arrays.entries()) {
-      const vector = api.data_chunk_get_vector(chunk, column);
-      const width = array.BYTES_PER_ELEMENT;
-      if (array instanceof Int32Array) coders[column]!.encode(vector, array.subarray(rows, rows + size));
-      else new Uint8Array(array.buffer).set(api.vector_get_data(vector, size * width), rows * width);
+  return withConnection(async (connection) => {
+    const api = duckdb();
+    const result = await api.query(connection, `SELECT ${list.join(", ")} FROM ${from}`);
+    const arrays = selections.map(({ type }) => new ARRAYS[type](api.row_count(result)));
+    const coders = selections.map(({ type }) => (type === "VARCHAR" ? new StringCoder() : undefined));
+    for (let index = 0, row = 0, chunks = api.result_chunk_count(result); index < chunks; index++) {
+      const chunk = api.result_get_chunk(result, index);
+      const size = api.data_chunk_get_size(chunk);
+      arrays.forEach((array, column) => {
+        const vector = api.data_chunk_get_vector(chunk, column);
+        const width = array.BYTES_PER_ELEMENT;
+        if (array instanceof Int32Array) coders[column]!.encode(vector, array.subarray(row, row + size));
+        else new Uint8Array(array.buffer).set(api.vector_get_data(vector, size * width), row * width);
+      });
+      // Frees the chunk's copy of the data now, not at some later garbage collection.
+      api.data_chunk_reset(chunk);
+      row += size;
     }
-    rows += size;
-  }
-  api.destroy_result_sync(result);
-  if (rows !== arrays[0].length) resize(rows);
-  return arrays.map((array, column) =>
-    array instanceof Int32Array ? { cells: [...coders[column]!.known.keys()], codes: array } : array,
-  );
+    api.destroy_result_sync(result);
+    return arrays.map((array, column) =>
+      array instanceof Int32Array ? { cells: [...coders[column]!.known.keys()], codes: array } : array,
+    );
+  });
 }
 
 /** A small query's rows, as text. */
-export async function selectTexts(connection: Connection, columns: string[], from: string): Promise<string[][]> {
-  const selections = columns.map((sql) => ({ sql, type: "VARCHAR" as const }));
-  const found = await select(connection, selections, { sql: from, source: "The file's description", expectedRows: 0 });
-  const texts = found.map((column) =>
-    "cells" in column ? Array.from(column.codes!, (code) => column.cells[code] as string) : [],
-  );
-  return texts[0].map((_, row) => texts.map((column) => column[row]));
+export async function selectTexts(columns: readonly string[], from: string): Promise<string[][]> {
+  const selections = columns.map((sql): Selection => ({ sql, type: "VARCHAR" }));
+  const found = (await select(selections, from)).map(distinctCells);
+  return Array.from(found[0].codes, (_, row) => found.map(({ cells, codes }) => cells[codes[row]] as string));
 }

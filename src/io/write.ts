@@ -3,7 +3,6 @@ import { access, constants, mkdir, realpath, rename, rm, stat } from "node:fs/pr
 import { dirname, extname, join, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import type { Panel } from "../panel/panel.ts";
-import { withConnection } from "./duckdb.ts";
 import { PARQUET_TAG, parquetMetadata } from "./parquet.ts";
 import { readHead } from "./read-frame.ts";
 import { fileError } from "./request.ts";
@@ -55,7 +54,8 @@ async function isOurs(path: string, names?: readonly string[]): Promise<boolean>
   const head = (await readHead(path)).toString();
   if (!head.startsWith("PAR1"))
     return OUR_HEADERS.test(head) || (names !== undefined && head.startsWith(csvHeader(names)));
-  return withConnection(async (connection) => (await parquetMetadata(connection, path)).has(PARQUET_TAG)).catch(
+  return parquetMetadata(path).then(
+    (metadata) => metadata.has(PARQUET_TAG),
     () => false,
   );
 }

@@ -40,19 +40,35 @@ export function namedColumn(frame: Frame, name: string, flag: string): string {
   throw new InputError(`${frame.source} has no column "${name}" (${flag}). ${suggest(name, names)}`);
 }
 
-/** The date or asset column: the one named, else one with a usual name, else an unnamed one with fitting values. */
-export function findKey(frame: Frame, role: "date" | "asset", name?: string): string | undefined {
-  if (name !== undefined) return namedColumn(frame, name, `--${role}`);
+function mostly(frame: Frame, name: string, test: (text: string) => boolean): boolean {
+  const texts = firstTexts(frame.columns.get(name)!, 20);
+  return texts.filter(test).length > texts.length / 2;
+}
+
+/**
+ * The date column: the one named, else one with a usual name, else an unnamed one that holds dates. A table that
+ * must have dates may also have them under any name, if only one column holds any.
+ */
+export function findDate(frame: Frame, named: string | undefined, need: "required" | "optional"): string | undefined {
+  if (named !== undefined) return namedColumn(frame, named, "--date");
   const names = [...frame.columns.keys()];
-  const fits = (text: string): boolean =>
-    role === "date" ? looksLikeDate(text) : !looksLikeDate(text) && parseNumber(text, "point") === undefined;
-  return (
-    findColumn(names, USUAL_NAMES[role]) ??
-    names.filter(isIndexName).find((index) => {
-      const texts = firstTexts(frame.columns.get(index)!);
-      return texts.filter(fits).length > texts.length / 2;
-    })
-  );
+  const usual = USUAL_NAMES.date.flatMap((name) => findColumn(names, [name]) ?? []);
+  // The first usual name wins even with faulty values, unless it is also a word or a ticker, as DAY is.
+  const isDate = (name: string): boolean =>
+    !/^(day|week|month)$/i.test(name) ||
+    mostly(frame, name, (text) => !Number.isNaN(parseDate(text)) || looksLikeDate(text));
+  const found = usual.find(isDate) ?? names.filter(isIndexName).find((name) => mostly(frame, name, looksLikeDate));
+  if (found !== undefined || need === "optional") return found;
+  const dated = names.filter((name) => mostly(frame, name, looksLikeDate));
+  return dated.length === 1 ? dated[0] : undefined;
+}
+
+/** The asset column: the one named, else one with a usual name, else an unnamed one that holds words. */
+export function findAsset(frame: Frame, named?: string): string | undefined {
+  if (named !== undefined) return namedColumn(frame, named, "--asset");
+  const names = [...frame.columns.keys()];
+  const isWord = (text: string): boolean => !looksLikeDate(text) && parseNumber(text, "point") === undefined;
+  return findColumn(names, USUAL_NAMES.asset) ?? names.filter(isIndexName).find((name) => mostly(frame, name, isWord));
 }
 
 /** The error for a table in which no column plays `role`. */

@@ -1,6 +1,15 @@
 import { InputError } from "../errors.ts";
 import { arrange, type DuplicateRule, type LooseRows, type Referee } from "./arrange.ts";
-import { findKey, holdsCodes, isIndexName, isLabelName, missingColumn, parseAssets, parseTexts } from "./columns.ts";
+import {
+  findAsset,
+  findDate,
+  holdsCodes,
+  isIndexName,
+  isLabelName,
+  missingColumn,
+  parseAssets,
+  parseTexts,
+} from "./columns.ts";
 import type { DecimalMark, Frame } from "./frame.ts";
 import { formatDate, type NumberColumn, type Panel, type TextColumn } from "./panel.ts";
 import { type DateOrder, parseDates } from "./parse-dates.ts";
@@ -79,9 +88,9 @@ function typeColumns(frame: Frame, names: string[], options: TableOptions): Pick
 export function keyFrame(frame: Frame, options: TableOptions, dates: "required" | "optional"): KeyedTable {
   const { source, rowCount } = frame;
   if (rowCount === 0) throw new InputError(`${source} has no rows.`);
-  const date = findKey(frame, "date", options.date);
+  const date = findDate(frame, options.date, dates);
   if (date === undefined && dates === "required") throw missingColumn(frame, "date");
-  const asset = findKey(frame, "asset", options.asset);
+  const asset = findAsset(frame, options.asset);
   if (asset === undefined) throw missingColumn(frame, "asset");
   if (asset === date) throw new InputError(`${source}: "${date}" cannot be both --date and --asset.`);
 

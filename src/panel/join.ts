@@ -13,7 +13,8 @@ function matchRows(panel: Panel, { panel: other, dated }: KeyedTable): Int32Arra
   const periods = new Map(Array.from(other.dates, (day, period) => [day, period]));
   panel.dates.forEach((day, period) => {
     const match = periods.get(day);
-    let [at, end] = match === undefined ? [0, 0] : [other.offsets[match], other.offsets[match + 1]];
+    const end = match === undefined ? 0 : other.offsets[match + 1];
+    let at = match === undefined ? 0 : other.offsets[match];
     for (let row = panel.offsets[period]; row < panel.offsets[period + 1]; row++) {
       while (at < end && other.assetOfRow[at] < rows[row]) at++;
       rows[row] = at < end && other.assetOfRow[at] === rows[row] ? at : -1;
