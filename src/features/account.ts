@@ -42,8 +42,8 @@ export class Account {
   readonly events: PriceEvent[] = [];
 
   /** The way to note events of `asset`, whose series runs over `days`. */
-  noter(asset: string, dayAt: (at: number) => number): Note {
-    return (kind, at, move = NaN) => void this.events.push({ kind, asset, date: formatDate(dayAt(at)), move });
+  noter(asset: string, days: Int32Array): Note {
+    return (kind, at, move = NaN) => void this.events.push({ kind, asset, date: formatDate(days[at]), move });
   }
 
   /** A line for each rule that acted, with its largest cases. */

@@ -1,14 +1,14 @@
+import type { NumberColumn } from "../panel/panel.ts";
 import type { Note } from "./account.ts";
 
 /** One stock's rows, oldest first, with the columns that its vendor gave. */
 export interface Quotes {
-  /** Each row's position among the dates of all stocks. */
-  readonly dates: Int32Array;
-  readonly close: Float64Array;
-  readonly previousClose?: Float64Array;
-  readonly factor?: Float64Array;
-  readonly split?: Float64Array;
-  readonly dividend?: Float64Array;
+  readonly days: Int32Array;
+  readonly close: NumberColumn;
+  readonly previousClose?: NumberColumn;
+  readonly factor?: NumberColumn;
+  readonly split?: NumberColumn;
+  readonly dividend?: NumberColumn;
 }
 
 /** Two prices nearer than this differ only by rounding. */
@@ -17,6 +17,11 @@ const ROUNDING = 1e-4;
 const TELLING = Math.log(1.24);
 
 const distance = (ratio: number): number => Math.abs(Math.log(ratio));
+
+function skipsDates(from: number, to: number, tableDays: ReadonlySet<number>): boolean {
+  for (let day = from + 1; day < to; day++) if (tableDays.has(day)) return true;
+  return false;
+}
 
 /** Whether `factor` is large enough to tell, and explains the day's move. */
 function explains(factor: number, move: number): boolean {
@@ -28,11 +33,12 @@ function explains(factor: number, move: number): boolean {
  * price depends on a later row, and never applies what the close already includes.
  */
 export function adjustClose(
-  { dates, close, previousClose, factor, split, dividend }: Quotes,
+  { days, close, previousClose, factor, split, dividend }: Quotes,
+  tableDays: ReadonlySet<number>,
   note: Note,
-): Float64Array {
+): NumberColumn {
   if (!previousClose && !factor && !split) return close;
-  const adjusted = close.slice();
+  const adjusted = Float64Array.from(close);
   let [scale, last, isRaw, tracksClose] = [1, -1, false, false];
   for (let at = 0; at < close.length; at++) {
     if (!(close[at] > 0 && close[at] < Infinity)) continue;
@@ -42,7 +48,7 @@ export function adjustClose(
       // An exchange restates the previous close on an ex-date. One that never matches is on another scale, and after
       // missing rows or a bad print a mismatch may be a plain move.
       const restated = close[last] / previousClose[at];
-      const isSmall = distance(restated) <= TELLING && dates[at] === dates[last] + 1;
+      const isSmall = distance(restated) <= TELLING && !skipsDates(days[last], days[at], tableDays);
       const wasOrdinary = !(distance(close[last] / previousClose[last]) > TELLING);
       if (distance(restated) < ROUNDING) tracksClose = true;
       else {

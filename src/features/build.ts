@@ -1,8 +1,8 @@
 import { InputError, listSome } from "../errors.ts";
 import type { PriceOptions } from "../io/price-names.ts";
-import { createPrices } from "../io/price-stack.ts";
+import { createPrices, type Prices } from "../io/price-stack.ts";
 import { takeTexts } from "../panel/arrange.ts";
-import { isPanel, type TableData } from "../panel/create.ts";
+import type { TableData } from "../panel/create.ts";
 import { checkSize, textColumn } from "../panel/frame.ts";
 import type { Panel } from "../panel/panel.ts";
 import { Account, type PriceEvent } from "./account.ts";
@@ -11,7 +11,7 @@ import { type Every, periodEnds } from "./calendar.ts";
 import { customFeature, type FeatureFunction } from "./custom.ts";
 import { forwardReturn } from "./forward.ts";
 import { type Market, readMarket } from "./listings.ts";
-import type { Daily } from "./rolling.ts";
+import { type Daily, Scratch } from "./rolling.ts";
 import { marketReturns, Series } from "./series.ts";
 import { memberPeriods, survivorshipNotice } from "./universe.ts";
 
@@ -29,7 +29,11 @@ export interface FeatureOptions extends PriceOptions {
 
 const FORWARD_RETURNS = ["ret_next", "ret_next_late"];
 
-function offeredFeatures({ numbers }: Panel, options: FeatureOptions): [string, BuiltInFeature][] {
+function isPrices(data: Prices | TableData): data is Prices {
+  return "numbers" in data && data.numbers instanceof Map;
+}
+
+function offeredFeatures({ numbers }: Prices, options: FeatureOptions): [string, BuiltInFeature][] {
   const has = (...fields: string[]): boolean => fields.every((field) => numbers.has(field));
   const offers = {
     range: has("high", "low"),
@@ -77,7 +81,7 @@ function store(column: Float32Array | Float64Array, rows: Int32Array, days: Int3
   }
 }
 
-function report(table: Panel, panel: Panel, market: Market, account: Account, options: FeatureOptions): void {
+function report(table: Prices, panel: Panel, market: Market, account: Account, options: FeatureOptions): void {
   if (options.onEvent) for (const event of account.events) options.onEvent(event);
   if (!options.onNotice) return;
   const entered = new Set(panel.assets);
@@ -94,9 +98,9 @@ function report(table: Panel, panel: Panel, market: Market, account: Account, op
  * Turns daily prices (from `readPrices`, or rows or columns in memory) into a panel of features with the forward
  * returns `ret_next` and `ret_next_late`. Only those two use prices after their row's date.
  */
-export function buildFeatures(prices: Panel | TableData, options: FeatureOptions = {}): Panel {
+export function buildFeatures(prices: Prices | TableData, options: FeatureOptions = {}): Panel {
   checkOptions(options);
-  const table = isPanel(prices) ? prices : createPrices(prices, options);
+  const table = isPrices(prices) ? prices : createPrices(prices, options);
   const account = new Account();
   const market = readMarket(table, account);
   const ends = periodEnds(market.days, options.every ?? "week");
@@ -110,7 +114,7 @@ export function buildFeatures(prices: Panel | TableData, options: FeatureOptions
   for (const name of [...custom.map(([name]) => name), ...FORWARD_RETURNS])
     numbers.set(name, new Float64Array(rowCount));
   const [assetOfRow, priceRows, next] = [new Int32Array(rowCount), new Int32Array(rowCount), offsets.slice()];
-  const returnsOfMarket = marketReturns(market);
+  const [returnsOfMarket, scratch] = [marketReturns(market), new Scratch()];
 
   market.listings.forEach((listing, at) => {
     const periods = members[at];
@@ -121,7 +125,8 @@ export function buildFeatures(prices: Panel | TableData, options: FeatureOptions
       assetOfRow[row] = listing.asset;
       priceRows[row] = listing.rows[days[position]];
     });
-    const series = new Series(listing, table, returnsOfMarket);
+    scratch.reset();
+    const series = new Series(listing, table, returnsOfMarket, scratch);
     for (const [name, feature] of builtIn) store(numbers.get(name)!, rows, days, feature.of(series));
     for (const [name, feature] of custom) {
       const daily = customFeature(feature, series, table.assets[listing.asset], market.days.subarray(listing.start));
@@ -134,14 +139,14 @@ export function buildFeatures(prices: Panel | TableData, options: FeatureOptions
 
   const kept = [...ends.keys()].filter((period) => offsets[period + 1] > offsets[period]);
   const assets = textColumn(assetOfRow, table.assets);
-  const sector = table.texts.get("sector");
+
   const panel: Panel = {
     dates: Int32Array.from(kept, (period) => market.days[ends[period]]),
     offsets: Int32Array.from([...kept.map((period) => offsets[period]), rowCount]),
     assets: assets.labels,
     assetOfRow: assets.codes,
     numbers,
-    texts: new Map(sector ? [["sector", takeTexts(sector, priceRows)]] : []),
+    texts: new Map(table.sectors ? [["sector", takeTexts(table.sectors, priceRows)]] : []),
     joined: new Set(),
   };
   report(table, panel, market, account, options);

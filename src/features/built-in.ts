@@ -1,4 +1,4 @@
-import { type Daily, extreme, Moments, times, Totals } from "./rolling.ts";
+import { type Daily, extreme, Moments, Totals } from "./rolling.ts";
 import type { Series } from "./series.ts";
 
 /** A feature that comes with the library. */
@@ -27,16 +27,14 @@ function scaledMomentum(days: number): BuiltInFeature["of"] {
 
 /** A fast less a slow moving average, over the price's 63-day deviation, and then over its own 252-day deviation. */
 function macd(fastDays: number, slowDays: number): BuiltInFeature["of"] {
-  return ({ prices, ofPrices }) => {
-    const signal = new Float64Array(prices.length);
+  return ({ prices, priceSpread, scratch }) => {
+    const signal = scratch.take(prices.length);
     for (let day = 0, fast = 1, slow = 1; day < prices.length; day++) {
       fast += (prices[day] - fast) / fastDays;
       slow += (prices[day] - slow) / slowDays;
-      const deviation = ofPrices.deviation(day, 63);
-      // A price that stood still has a deviation made of rounding errors.
-      signal[day] = deviation > 1e-4 * prices[day] ? (fast - slow) / deviation : NaN;
+      signal[day] = (fast - slow) / priceSpread[day];
     }
-    const ofSignal = new Moments(signal);
+    const ofSignal = new Moments(signal, scratch);
     return (day) => signal[day] / ofSignal.deviation(day, 252, 20);
   };
 }
@@ -49,7 +47,10 @@ function fromExtreme(sign: 1 | -1): BuiltInFeature["of"] {
 }
 
 function covariance({ ofProducts, ofReturns, ofMarket }: Series, day: number, window: number, least: number): number {
-  return ofProducts.mean(day, window, least) - ofReturns.mean(day, window, least) * ofMarket.mean(day, window, least);
+  return (
+    ofProducts.mean(day, window, least) -
+    ofReturns.values.mean(day, window, least) * ofMarket.values.mean(day, window, least)
+  );
 }
 
 function beta(series: Series): Daily {
@@ -65,10 +66,10 @@ function idiosyncraticVolatility(series: Series): Daily {
   };
 }
 
-function skewness({ returns, ofReturns }: Series): Daily {
-  const cubes = new Totals(times(times(returns, returns), returns));
+function skewness({ returns, ofReturns, scratch }: Series): Daily {
+  const cubes = new Totals(scratch.times(scratch.times(returns, returns), returns), scratch);
   return (day) => {
-    const mean = ofReturns.mean(day, 63);
+    const mean = ofReturns.values.mean(day, 63);
     const variance = ofReturns.variance(day, 63);
     return (cubes.mean(day, 63) - mean * (3 * variance + mean * mean)) / (variance * Math.sqrt(variance));
   };
@@ -80,17 +81,21 @@ function volumeTrend(short: number, long: number): BuiltInFeature["of"] {
       Math.log(ofActivity.mean(day, short) / ofActivity.mean(day, long));
 }
 
-function meanOf(values: Float64Array, window: number, transform: (mean: number) => number = Number): Daily {
-  const totals = new Totals(values);
-  return (day) => transform(totals.mean(day, window));
+function meanRange({ range, scratch }: Series): Daily {
+  const totals = new Totals(range, scratch);
+  return (day) => totals.mean(day, 21);
 }
 
-function illiquidity({ returns, value }: Series): Daily {
-  return meanOf(
-    returns.map((move, day) => Math.abs(move) / value[day]),
-    63,
-    Math.log,
-  );
+function logOfMean(values: Float64Array, { scratch }: Series): Daily {
+  const totals = new Totals(values, scratch);
+  return (day) => Math.log(totals.mean(day, 63));
+}
+
+function illiquidity(series: Series): Daily {
+  const { returns, value, scratch } = series;
+  const impact = scratch.take(returns.length);
+  for (let day = 0; day < impact.length; day++) impact[day] = Math.abs(returns[day]) / value[day];
+  return logOfMean(impact, series);
 }
 
 /** The built-in features, by column name. docs/prices.md defines each. */
@@ -131,9 +136,9 @@ export const BUILT_IN_FEATURES: Readonly<Record<string, BuiltInFeature>> = {
   max_ret_21d: { of: ({ returns }) => extreme(returns, 21, 1) },
   min_ret_21d: { of: ({ returns }) => extreme(returns, 21, -1) },
   skew_63d: { of: skewness },
-  range_21d: { needs: "range", of: ({ range }) => meanOf(range, 21) },
+  range_21d: { needs: "range", of: meanRange },
   volume_5_63d: { needs: "activity", of: volumeTrend(5, 63) },
   volume_21_252d: { needs: "activity", of: volumeTrend(21, 252) },
-  log_value_63d: { needs: "value", of: ({ value }) => meanOf(value, 63, Math.log) },
+  log_value_63d: { needs: "value", of: (series) => logOfMean(series.value, series) },
   log_amihud_63d: { needs: "value", of: illiquidity },
 };

@@ -1,5 +1,6 @@
 import { InputError } from "../errors.ts";
 import { formatDate } from "../panel/panel.ts";
+import { type Stock, TRADED } from "./stock.ts";
 
 /** How often the panel has a row for each stock. */
 export type Every = "day" | "week" | "month";
@@ -11,17 +12,38 @@ export function middle(values: Int32Array | Float64Array): number {
   return values.toSorted()[values.length >> 1];
 }
 
+/** The days on which the market was open. */
+export interface Calendar {
+  /** Ascending, as days since 1970-01-01. */
+  readonly days: Int32Array;
+  /** A day's position in `days`, or -1 if the market was closed. */
+  readonly positionOf: (day: number) => number;
+}
+
 /**
- * The positions of the dates on which the market was open: at least half the recently usual number of stocks traded.
- * A few stray rows on a holiday do not make it a day on which all other stocks have a hole.
+ * The market was open when at least half the recently usual number of stocks traded. So a few stray rows on a holiday
+ * do not make it a day on which all other stocks have a hole.
  */
-export function openDates(tradeCounts: Int32Array): Int32Array {
-  const usual = (at: number): number => middle(tradeCounts.subarray(Math.max(0, at + 1 - LOOKBACK_DATES), at + 1));
-  return tradeCounts.map((_, at) => at).filter((at) => tradeCounts[at] > 0 && 2 * tradeCounts[at] >= usual(at));
+export function observeCalendar(stocks: readonly Stock[]): Calendar {
+  const first = stocks.reduce((day, stock) => Math.min(day, stock.days[0]), Infinity);
+  const last = stocks.reduce((day, stock) => Math.max(day, stock.days.at(-1)!), first);
+  const trades = new Int32Array(last - first + 1);
+  for (const { days, states } of stocks) {
+    for (let at = 0; at < days.length; at++) if (states[at] === TRADED) trades[days[at] - first]++;
+  }
+  const seen = trades.map((_, at) => first + at).filter((day) => trades[day - first] > 0);
+  const counts = seen.map((day) => trades[day - first]);
+  const days = seen.filter(
+    (_, at) => 2 * counts[at] >= middle(counts.subarray(Math.max(0, at + 1 - LOOKBACK_DATES), at + 1)),
+  );
+  checkDaily(days);
+  const positions = new Int32Array(trades.length).fill(-1);
+  days.forEach((day, position) => (positions[day - first] = position));
+  return { days, positionOf: (day) => positions[day - first] };
 }
 
 /** Refuses weekly or monthly prices, for which windows counted in days would mean something else. */
-export function checkDaily(days: Int32Array): void {
+function checkDaily(days: Int32Array): void {
   const gap = middle(days.subarray(1).map((day, at) => day - days[at]));
   if (gap > 4) {
     throw new InputError(

@@ -1,5 +1,6 @@
 import type { Note } from "./account.ts";
 import { middle } from "./calendar.ts";
+import type { Daily } from "./rolling.ts";
 
 /** A move by more than this factor, up or down, is in doubt until volume or later trades bear it out. */
 const SUSPECT = 1.8;
@@ -21,10 +22,12 @@ interface Doubt {
   isHeavy: boolean | undefined;
 }
 
-function isHeavy(volumes: Float64Array | undefined, at: number, before: number): boolean | undefined {
-  const recent = volumes?.subarray(Math.max(0, before - 63), before).filter((volume) => volume > 0);
-  if (!volumes || !recent?.length || Number.isNaN(volumes[at])) return undefined;
-  return volumes[at] >= HEAVY_VOLUME * middle(recent);
+function isHeavy(volumeOn: Daily, at: number, before: number): boolean | undefined {
+  const recent = Float64Array.from({ length: 63 }, (_, back) => volumeOn(before - 1 - back)).filter(
+    (volume) => volume > 0,
+  );
+  if (recent.length === 0 || Number.isNaN(volumeOn(at))) return undefined;
+  return volumeOn(at) >= HEAVY_VOLUME * middle(recent);
 }
 
 /** The part of a lasting jump that no holder earned: all of it, a split's ratio, or 1 when the jump is real. */
@@ -47,7 +50,7 @@ export interface Cleaned {
  * Cleans one stock's traded prices, the first of which is at position 0, looking only backwards. A doubted price
  * counts as no trade, so a real crash reaches the holder up to two trades late, and in full.
  */
-export function cleanPrices(traded: Float64Array, volumes: Float64Array | undefined, note: Note): Cleaned {
+export function cleanPrices(traded: Float64Array, volumeOn: Daily, note: Note): Cleaned {
   const prices = new Float64Array(traded.length).fill(NaN);
   let [base, last] = [traded[0], traded[0]];
   let doubt: Doubt | undefined;
@@ -61,7 +64,7 @@ export function cleanPrices(traded: Float64Array, volumes: Float64Array | undefi
         dismiss();
         doubt = { start: at, ratio, trades: [], isHeavy: undefined };
       }
-      doubt.isHeavy ||= isHeavy(volumes, at, doubt.start);
+      doubt.isHeavy ||= isHeavy(volumeOn, at, doubt.start);
       const isBorneOut = doubt.isHeavy && ratio < IMPLAUSIBLE && ratio > 1 / IMPLAUSIBLE;
       if (doubt.trades.push(at) < TRADES_TO_ACCEPT && !isBorneOut) continue;
       const removed = isBorneOut ? 1 : unearned(doubt);

@@ -29,10 +29,11 @@ export function memberPeriods({ start, prices }: Listing, ends: Int32Array, minH
 /** A warning when next to no stock ever leaves, which in a real market several in a hundred do each year. */
 export function survivorshipNotice({ days, listings }: Market): string | undefined {
   const years = days.length / 252;
-  const leavers = listings.filter(({ start, prices }) => start + prices.length < days.length - 21).length;
-  if (years < 1 || listings.length < 10 || leavers > 0.005 * years * listings.length) return undefined;
+  const lastDays = [...new Map(listings.map(({ asset, start, prices }) => [asset, start + prices.length])).values()];
+  const [stocks, leavers] = [lastDays.length, lastDays.filter((day) => day < days.length - 21).length];
+  if (years < 1 || stocks < 10 || leavers > 0.005 * years * stocks) return undefined;
   return (
-    `Survivorship: ${leavers === 0 ? "none" : `only ${leavers}`} of ${listings.length} stocks stopped trading in ` +
+    `Survivorship: ${leavers === 0 ? "none" : `only ${leavers}`} of ${stocks} stocks stopped trading in ` +
     `${years.toFixed(1)} years, so the prices probably cover only those that lasted. That flatters any backtest, ` +
     "most of all one that buys risky stocks. Add delisted stocks if you can."
   );

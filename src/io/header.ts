@@ -35,17 +35,22 @@ function countFilled(row: readonly string[]): number {
   return row.filter((text) => text !== "").length;
 }
 
-/** pandas writes two-level columns as two rows of names, then a row with only the index's name. */
+/** pandas writes two-level columns as two rows of names, then, if the index has a name, a row with only that. */
 function stackedHeader(rows: string[][], known: Set<string>): Header | undefined {
-  const at = rows.findIndex((row) => countFilled(row) === 1 && known.has(plainName(row[0])));
-  if (at < 2 || !looksLikeDate(rows[at + 1]?.[0] ?? "")) return undefined;
-  const [upper, lower] = [rows[at - 2], rows[at - 1]];
-  if (countFilled(upper.slice(1)) === 0 || looksLikeDate(lower[0])) return undefined;
+  const bodyStart = rows.findIndex((row) => looksLikeDate(row[0] ?? ""));
+  if (bodyStart < 2) return undefined;
+  const above = rows[bodyStart - 1];
+  const hasIndexRow = countFilled(above) === 1 && known.has(plainName(above[0]));
+  const [upper, lower] = rows.slice(0, hasIndexRow ? bodyStart - 1 : bodyStart).slice(-2);
+  if (!lower || countFilled(upper.slice(1)) === 0) return undefined;
+  if (!hasIndexRow && !/^(Price,Ticker|Ticker,Price)$/.test(`${upper[0]},${lower[0]}`)) return undefined;
   let group = "";
   // A merged cell leaves the rest of its group blank.
   const levels = lower.map((name, column) => [(group = upper[column] || group), name] as const);
-  const names = levels.map((parts, column) => (column === 0 ? rows[at][0] : parts[1] && parts.join(" ")));
-  return { names, levels, bodyStart: at + 1, score: 1000 };
+  const names = levels.map((parts, column) =>
+    column === 0 ? (hasIndexRow ? above[0] : "Date") : parts[1] && parts.join(" "),
+  );
+  return { names, levels, bodyStart, score: 1000 };
 }
 
 /** Finds the header below any title lines: the full row with the most expected names. */

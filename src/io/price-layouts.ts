@@ -128,6 +128,7 @@ export function priceParts(frame: Frame, fallbackAsset: string | undefined, opti
     numbers: parseFields(frame, fields, options),
     texts: new Map(sector === undefined ? [] : [["sector", parseTexts(frame.columns.get(sector)!)]]),
     isNamedByFile: column === undefined,
+    isBorrowed: frame.isBorrowed,
   };
   return [part];
 }

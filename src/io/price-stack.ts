@@ -1,13 +1,26 @@
 import { InputError, listSome } from "../errors.ts";
-import { arrange, type Referee } from "../panel/arrange.ts";
+import { type Referee, sortByKeys } from "../panel/arrange.ts";
 import { isLabelName, missingColumn, parseTexts } from "../panel/columns.ts";
 import { frameOf, type TableData } from "../panel/create.ts";
 import { checkSize, type Frame, textColumn } from "../panel/frame.ts";
 import { conflictError, intradayError, keyFrame, optionsForJoined } from "../panel/from-frame.ts";
-import { joinTables } from "../panel/join.ts";
-import { formatDate, type NumberColumn, type Panel, type TextColumn } from "../panel/panel.ts";
+
+import { formatDate, type NumberColumn, type TextColumn } from "../panel/panel.ts";
 import { findSector, type PricePart, priceParts } from "./price-layouts.ts";
 import { checkNamedColumns, type PriceOptions } from "./price-names.ts";
+
+/** Daily prices as given, uncleaned. Rows are sorted by asset, then by date, and no pair repeats. */
+export interface Prices {
+  /** The distinct asset names, in code-unit order. */
+  readonly assets: readonly string[];
+  /** Asset `a` owns rows `offsets[a]` up to, not including, `offsets[a + 1]`. */
+  readonly offsets: Int32Array;
+  /** Each row's date, as days since 1970-01-01. */
+  readonly days: Int32Array;
+  /** `close` or `adj_close`, and whichever other fields were given, under their standard names. */
+  readonly numbers: ReadonlyMap<string, NumberColumn>;
+  readonly sectors?: TextColumn;
+}
 
 function stackTexts(columns: readonly (TextColumn | undefined)[], starts: readonly number[]): TextColumn {
   if (columns.length === 1) return columns[0]!;
@@ -48,8 +61,8 @@ function refereeOf(parts: readonly PricePart[], starts: readonly number[], optio
   };
 }
 
-/** All parts' rows as one panel of prices. */
-export function stackPrices(given: readonly PricePart[], options: PriceOptions): Panel {
+/** All parts' rows as one table. */
+export function stackPrices(given: readonly PricePart[], options: PriceOptions): Prices {
   const parts = given.filter((part) => part.days.length > 0);
   if (parts.length === 0) throw new InputError("There are no prices in the input. Give daily closing prices.");
   const empty = given.filter((part) => part.days.length === 0).map((part) => part.assets.labels[0]);
@@ -76,11 +89,13 @@ export function stackPrices(given: readonly PricePart[], options: PriceOptions):
   );
   const sectors = parts.map((part) => part.texts.get("sector"));
   const texts = new Map(sectors.some(Boolean) ? [["sector", stackTexts(sectors, starts)]] : []);
-  return arrange({ days, assets, numbers, texts }, refereeOf(parts, starts, options));
+  const loose = { days, assets, numbers, texts, isBorrowed: parts[0].isBorrowed };
+  const { offsets, minor } = sortByKeys(loose, assets.codes, days, refereeOf(parts, starts, options));
+  return { assets: assets.labels, offsets, days: minor, numbers, sectors: texts.get("sector") };
 }
 
 /** Gives prices the sectors in a table of assets. Of its identifiers, the one that matches most assets is used. */
-export function withSectors(prices: Panel, table: Frame, options: PriceOptions): Panel {
+export function withSectors(prices: Prices, table: Frame, options: PriceOptions): Prices {
   const sector = findSector(table, options);
   if (sector === undefined) throw missingColumn(table, "sector");
   const keys = optionsForJoined(table, options);
@@ -94,13 +109,26 @@ export function withSectors(prices: Panel, table: Frame, options: PriceOptions):
     ["asset", table.columns.get(best.name)!],
     ["sector", table.columns.get(sector)!],
   ]);
-  const sectors = keyFrame({ ...table, columns }, { duplicates: options.duplicates }, "optional");
-  const first = { source: "The prices", panel: { ...prices, texts: new Map() }, dated: true };
-  return joinTables(first, sectors, options.onNotice).panel;
+  const { panel } = keyFrame({ ...table, columns }, { duplicates: options.duplicates }, "optional");
+  const { codes, labels } = panel.texts.get("sector")!;
+  const codeOf = new Map(panel.assets.map((asset, row) => [asset, codes[row]]));
+  const unknown = prices.assets.filter((asset) => !codeOf.has(asset));
+  if (best.matches === 0) {
+    throw new InputError(
+      `${table.source} names none of the assets in the prices. It has ${listSome(panel.assets, 3)}; ` +
+        `they have ${listSome(prices.assets, 3)}. Spell them the same way.`,
+    );
+  }
+  if (unknown.length > 0) options.onNotice?.(`${table.source} has no sector for ${listSome(unknown)}.`);
+  const sectorOfRow = new Int32Array(prices.days.length);
+  prices.assets.forEach((asset, at) =>
+    sectorOfRow.fill(codeOf.get(asset) ?? -1, prices.offsets[at], prices.offsets[at + 1]),
+  );
+  return { ...prices, sectors: { codes: sectorOfRow, labels } };
 }
 
-/** A panel of prices from rows or columns in memory, long or wide, by the rules that files follow. */
-export function createPrices(data: TableData, options: PriceOptions = {}): Panel {
+/** Prices from rows or columns in memory, long or wide, by the rules that files follow. */
+export function createPrices(data: TableData, options: PriceOptions = {}): Prices {
   const frame = frameOf(data, "The price table");
   if (frame.rowCount === 0) throw new InputError("The price table has no rows.");
   checkNamedColumns(options, [...frame.columns.keys()]);

@@ -4,11 +4,11 @@ import { InputError, listSome } from "../errors.ts";
 import { findDate } from "../panel/columns.ts";
 import type { Frame } from "../panel/frame.ts";
 import { optionsForJoined } from "../panel/from-frame.ts";
-import type { Panel } from "../panel/panel.ts";
+
 import { USUAL_NAMES } from "../panel/roles.ts";
 import { findSector, type PricePart, priceParts } from "./price-layouts.ts";
 import { checkNamedColumns, findFields, namedColumns, PRICE_NAMES, type PriceOptions } from "./price-names.ts";
-import { stackPrices, withSectors } from "./price-stack.ts";
+import { type Prices, stackPrices, withSectors } from "./price-stack.ts";
 import { readFrame } from "./read-frame.ts";
 import { keyedRequest } from "./read-panel.ts";
 import { fileError } from "./request.ts";
@@ -59,11 +59,8 @@ function isSectorTable(frame: Frame, options: PriceOptions): boolean {
   return findSector(frame, options) !== undefined && !isDated;
 }
 
-/**
- * Reads daily prices from long tables, wide matrices, and folders with one file a ticker. The panel has `close` or
- * `adj_close` and whichever other price columns the files have, uncleaned, under their standard names.
- */
-export async function readPrices(paths: string | readonly string[], options: ReadPricesOptions = {}): Promise<Panel> {
+/** Reads daily prices from long tables, wide matrices, and folders with one file a ticker. */
+export async function readPrices(paths: string | readonly string[], options: ReadPricesOptions = {}): Promise<Prices> {
   const expected = [...namedColumns(options), ...Object.values(PRICE_NAMES).flat(), ...USUAL_NAMES.sector];
   const request = keyedRequest(options, expected);
   const sectorTables = options.sectors === undefined ? [] : [await readFrame(options.sectors, request)];

@@ -10,14 +10,17 @@ export interface LooseRows {
   readonly assets: TextColumn;
   readonly numbers: Map<string, NumberColumn>;
   readonly texts: Map<string, TextColumn>;
+  /** Whether the arrays are a caller's, and so must not be written over. */
+  readonly isBorrowed?: boolean;
 }
 
 /** Settles two rows of one date and asset that differ in `column`, or throws. */
 export type Referee = (earlier: number, later: number, column: string) => DuplicateRule;
 
-/** The values at `rows`; a row of -1 gives a missing value. */
-export function takeNumbers(column: NumberColumn, rows: Int32Array): NumberColumn {
-  const taken = column instanceof Float32Array ? new Float32Array(rows.length) : new Float64Array(rows.length);
+/** The values at `rows`; a row of -1 gives a missing value. They go into `spare` if that is of the right kind. */
+export function takeNumbers(column: NumberColumn, rows: Int32Array, spare?: NumberColumn): NumberColumn {
+  const Kind = column instanceof Float32Array ? Float32Array : Float64Array;
+  const taken = spare instanceof Kind && spare.length === rows.length ? spare : new Kind(rows.length);
   for (let at = 0; at < rows.length; at++) taken[at] = rows[at] < 0 ? NaN : column[rows[at]];
   return taken;
 }
@@ -28,7 +31,7 @@ export function takeTexts(column: TextColumn, rows: Int32Array): TextColumn {
 }
 
 /** A stable counting sort of `rows` (all of them by default) by whole-number keys. */
-export function sortRows(keys: Int32Array, rows?: Int32Array): Int32Array {
+function sortRows(keys: Int32Array, rows?: Int32Array): Int32Array {
   let [least, most] = [keys[0] ?? 0, keys[0] ?? 0];
   for (let row = 0; row < keys.length; row++) {
     if (keys[row] < least) least = keys[row];
@@ -45,9 +48,9 @@ export function sortRows(keys: Int32Array, rows?: Int32Array): Int32Array {
   return sorted;
 }
 
-function isOrdered(days: Int32Array, codes: Int32Array): boolean {
-  for (let row = 1; row < days.length; row++) {
-    if (days[row] < days[row - 1] || (days[row] === days[row - 1] && codes[row] <= codes[row - 1])) return false;
+function isOrdered(major: Int32Array, minor: Int32Array): boolean {
+  for (let row = 1; row < major.length; row++) {
+    if (major[row] < major[row - 1] || (major[row] === major[row - 1] && minor[row] <= minor[row - 1])) return false;
   }
   return true;
 }
@@ -58,14 +61,13 @@ function firstDifference({ numbers, texts }: LooseRows, a: number, b: number): s
   return undefined;
 }
 
-function distinctOrder(loose: LooseRows, referee: Referee): Int32Array {
-  const { days, assets } = loose;
-  const order = sortRows(days, sortRows(assets.codes));
+function distinctOrder(loose: LooseRows, major: Int32Array, minor: Int32Array, referee: Referee): Int32Array {
+  const order = sortRows(major, sortRows(minor));
   let kept = 1;
   for (let at = 1; at < order.length; at++) {
     const previous = order[kept - 1];
     const row = order[at];
-    if (assets.codes[row] !== assets.codes[previous] || days[row] !== days[previous]) order[kept++] = row;
+    if (minor[row] !== minor[previous] || major[row] !== major[previous]) order[kept++] = row;
     else {
       const column = firstDifference(loose, previous, row);
       if (column !== undefined && referee(previous, row, column) === "last") order[kept - 1] = row;
@@ -74,25 +76,40 @@ function distinctOrder(loose: LooseRows, referee: Referee): Int32Array {
   return order.subarray(0, kept);
 }
 
-/** Sorts rows into a panel, one for each date and asset. Replaces `loose`'s columns one at a time, to spare memory. */
-export function arrange(loose: LooseRows, referee: Referee): Panel {
+/** Rows in order, one for each pair of keys. */
+export interface SortedRows {
+  /** The distinct values of the major key. Value `k` owns rows `offsets[k]` up to `offsets[k + 1]`. */
+  readonly groups: Int32Array;
+  readonly offsets: Int32Array;
+  /** Each row's minor key. */
+  readonly minor: Int32Array;
+}
+
+/** Sorts by two keys and settles repeats. Replaces `loose`'s columns one at a time, to spare memory. */
+export function sortByKeys(loose: LooseRows, major: Int32Array, minor: Int32Array, referee: Referee): SortedRows {
   const { numbers, texts } = loose;
-  let [days, assetOfRow] = [loose.days, loose.assets.codes];
-  if (!isOrdered(days, assetOfRow)) {
-    const order = distinctOrder(loose, referee);
-    [days, assetOfRow] = [lookUp(order, days), lookUp(order, assetOfRow)];
-    for (const [name, column] of numbers) numbers.set(name, takeNumbers(column, order));
+  if (!isOrdered(major, minor)) {
+    const order = distinctOrder(loose, major, minor, referee);
+    [major, minor] = [lookUp(order, major), lookUp(order, minor)];
+    let spare: NumberColumn | undefined;
+    for (const [name, column] of numbers) {
+      numbers.set(name, takeNumbers(column, order, spare));
+      if (!loose.isBorrowed) spare = column;
+    }
     for (const [name, column] of texts) texts.set(name, takeTexts(column, order));
   }
   const starts: number[] = [];
-  for (let row = 0; row < days.length; row++) if (row === 0 || days[row] !== days[row - 1]) starts.push(row);
+  for (let row = 0; row < major.length; row++) if (row === 0 || major[row] !== major[row - 1]) starts.push(row);
   return {
-    dates: Int32Array.from(starts, (row) => days[row]),
-    offsets: Int32Array.from([...starts, days.length]),
-    assets: loose.assets.labels,
-    assetOfRow,
-    numbers,
-    texts,
-    joined: new Set(),
+    groups: Int32Array.from(starts, (row) => major[row]),
+    offsets: Int32Array.from([...starts, major.length]),
+    minor,
   };
+}
+
+/** Sorts rows into a panel, one for each date and asset. */
+export function arrange(loose: LooseRows, referee: Referee): Panel {
+  const { days, assets, numbers, texts } = loose;
+  const { groups, offsets, minor } = sortByKeys(loose, days, assets.codes, referee);
+  return { dates: groups, offsets, assets: assets.labels, assetOfRow: minor, numbers, texts, joined: new Set() };
 }

@@ -15,8 +15,7 @@ export interface PanelRow {
   [column: string]: string | number | null;
 }
 
-/** Whether `data` is already a panel. */
-export function isPanel(data: Panel | TableData): data is Panel {
+function isPanel(data: Panel | TableData): data is Panel {
   return "numbers" in data && data.numbers instanceof Map;
 }
 
@@ -46,7 +45,7 @@ export function frameOf(data: TableData, source: string): Frame {
     const isFloat = values instanceof Float32Array || values instanceof Float64Array;
     columns.set(name, isFloat ? values : { cells: Array.from(values) });
   }
-  return { source, rowCount, columns, locate: (row) => `index ${row}` };
+  return { source, rowCount, columns, isBorrowed: true, locate: (row) => `index ${row}` };
 }
 
 /** A panel from rows or columns in any order, by the rules that files follow. Float arrays already in order are shared, not copied. */

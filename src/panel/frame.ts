@@ -27,6 +27,8 @@ export interface Frame {
   readonly locate: (row: number) => string;
   /** Whether `1.234` may well be a whole number, as in a file separated by semicolons. */
   readonly mayGroupWithPoints?: boolean;
+  /** Whether the arrays are a caller's, and so must not be written over. */
+  readonly isBorrowed?: boolean;
   /** For a header of two rows, the two parts of each column's name. */
   readonly levels?: ReadonlyMap<string, readonly [string, string]>;
 }

@@ -109,7 +109,7 @@ export function keyFrame(frame: Frame, options: TableOptions, dates: "required" 
     const places = `${source}, ${frame.locate(earlier)} and ${frame.locate(later)}`;
     throw conflictError(places, assets.labels[assets.codes[later]] + when, column);
   };
-  const panel = arrange({ days, assets, ...columns }, referee);
+  const panel = arrange({ days, assets, ...columns, isBorrowed: frame.isBorrowed }, referee);
   const repeats = rowCount - panel.assetOfRow.length;
   if (repeats > 0) options.onNotice?.(`${source}: left out ${repeats} repeated row${repeats === 1 ? "" : "s"}.`);
   return { source, panel, dated: parsed !== undefined };
