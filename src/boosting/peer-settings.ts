@@ -1,0 +1,106 @@
+import { InputError, suggest } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import type { BoosterSettings } from "./settings.ts";
+
+type Settings = Partial<BoosterSettings>;
+type Parameters = Readonly<Record<string, unknown>>;
+/** For each of a peer's parameters, the settings that take its value as it is. */
+type Renames = Readonly<Record<string, readonly (keyof BoosterSettings)[]>>;
+
+const COMMON: Renames = {
+  n_estimators: ["trees"],
+  learning_rate: ["learningRate"],
+  max_depth: ["depth"],
+  min_child_weight: ["minLeafWeight"],
+  reg_alpha: ["l1"],
+  reg_lambda: ["l2"],
+  subsample: ["rowFraction"],
+  colsample_bytree: ["featureFraction"],
+  max_bin: ["bins"],
+  random_state: ["seed"],
+  objective: [],
+  n_jobs: [],
+  verbosity: [],
+};
+
+const LIGHTGBM: Renames = {
+  ...COMMON,
+  num_leaves: ["leaves"],
+  min_child_samples: ["minLeafRows"],
+  min_split_gain: ["minGain"],
+  subsample_freq: ["resampleEvery"],
+  label_gain: ["gain"],
+  sigmoid: ["sigmoid"],
+  lambdarank_truncation_level: ["truncation"],
+  lambdarank_norm: ["normaliseDistance", "normaliseTotal"],
+  deterministic: [],
+  force_row_wise: [],
+  force_col_wise: [],
+  verbose: [],
+};
+
+const XGBOOST: Renames = {
+  ...COMMON,
+  max_leaves: ["leaves"],
+  gamma: ["minGain"],
+  lambdarank_num_pair_per_sample: ["truncation"],
+  lambdarank_score_normalization: ["normaliseDistance"],
+  lambdarank_normalization: ["normaliseTotal"],
+  lambdarank_pair_method: [],
+  ndcg_exp_gain: [],
+  grow_policy: [],
+  tree_method: [],
+};
+
+function lookUp<Value>(table: Readonly<Record<string, Value>>, name: unknown, what: string): Value {
+  if (typeof name === "string" && Object.hasOwn(table, name)) return table[name];
+  throw new InputError(
+    `The ${what} ${JSON.stringify(name)} has no counterpart here. ${suggest(String(name), Object.keys(table))}`,
+  );
+}
+
+function rename(parameters: Parameters, renames: Renames): Settings {
+  const entries = Object.entries(parameters).flatMap(([name, value]) =>
+    lookUp(renames, name, "parameter").map((setting) => [setting, value]),
+  );
+  return Object.fromEntries(entries) as Settings;
+}
+
+/** Settings with the same meaning as the given parameters of LightGBM's scikit-learn wrappers. */
+export function lightgbmSettings(parameters: Parameters): Partial<BoosterSettings> {
+  const settings = rename(parameters, LIGHTGBM);
+  const objectives = { regression: "squared-error", lambdarank: "lambdarank" } as const;
+  return {
+    ...settings,
+    objective: lookUp(objectives, parameters.objective ?? "regression", "objective"),
+    depth: Math.max(0, settings.depth ?? 0),
+    // LightGBM ignores `subsample` until it is given a frequency.
+    ...(settings.resampleEvery ? {} : { rowFraction: 1, resampleEvery: 1 }),
+  };
+}
+
+/** Settings with the same meaning as the given parameters of XGBoost's scikit-learn wrappers, with `hist` trees. */
+export function xgboostSettings(parameters: Parameters): Partial<BoosterSettings> {
+  const { truncation, leaves, bins = 256, minGain = 0, ...settings } = rename(parameters, XGBOOST);
+  const objectives = { "reg:squarederror": "squared-error", "rank:ndcg": "ndcg", "rank:pairwise": "pairwise" } as const;
+  const pairs = { topk: { truncation }, mean: { randomPairs: truncation ?? 1 } };
+  const growths = { depthwise: "depth-wise", lossguide: "leaf-wise" } as const;
+  const depth = settings.depth ?? 6;
+  lookUp({ hist: true, auto: true }, parameters.tree_method ?? "hist", "tree_method");
+  return {
+    learningRate: 0.3,
+    l2: 1,
+    minLeafWeight: 1,
+    ...settings,
+    ...lookUp<Settings>(pairs, parameters.lambdarank_pair_method ?? "topk", "lambdarank_pair_method"),
+    objective: lookUp(objectives, parameters.objective ?? "reg:squarederror", "objective"),
+    growth: lookUp(growths, parameters.grow_policy ?? "depthwise", "grow_policy"),
+    gain: parameters.ndcg_exp_gain === false ? "linear" : "exponential",
+    depth,
+    leaves: leaves || (depth > 0 ? 2 ** depth : LIMITS.leaves),
+    bins: bins === 256 ? 255 : bins,
+    minGain: Math.max(minGain, 1e-6),
+    minLeafRows: 0,
+    conventions: "xgboost",
+  };
+}

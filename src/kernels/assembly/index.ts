@@ -1,0 +1,10 @@
+// Kernels allocate nothing: every usize argument is the address of a region that the caller owns.
+export { binColumn, transposeBins } from "./binning";
+export { measureGradients, packGradients, sampleRows, squaredErrorGradients } from "./gradients";
+export { addGram } from "./gram";
+export { buildHistogram } from "./histogram";
+export { pairGradients } from "./pairs";
+export { partitionRows } from "./partition";
+export { applyTrees } from "./predict";
+export { averageRanks, sortValues } from "./sort";
+export { findSplits } from "./split";

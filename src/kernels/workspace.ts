@@ -1,0 +1,65 @@
+import { InputError } from "../errors.ts";
+import { instantiate, kernelModule, type Kernels } from "./module.ts";
+
+const PAGE_BYTES = 65_536;
+const MOST_PAGES = 65_536;
+/** Kernels read and write whole vectors, so they may pass the end of a region by less than this. */
+const SLACK_BYTES = 64;
+
+interface ArrayType<Typed> {
+  new (buffer: ArrayBuffer, byteOffset: number, length: number): Typed;
+  readonly BYTES_PER_ELEMENT: number;
+}
+
+/**
+ * One thread's kernels and their memory. Regions are handed out like a stack: `scoped` takes back all that was
+ * allocated inside it. An array's address, as kernels take it, is its `byteOffset`.
+ */
+export class Workspace {
+  readonly memory = new WebAssembly.Memory({ initial: 16, maximum: MOST_PAGES, shared: true });
+  readonly kernels: Kernels = instantiate(kernelModule(), this.memory);
+  #buffer = this.memory.buffer;
+  #top = PAGE_BYTES;
+
+  /** The address of a region whose contents are undefined. */
+  reserve(bytes: number): number {
+    const address = this.#top;
+    const top = address + Math.ceil(bytes / SLACK_BYTES + 1) * SLACK_BYTES;
+    if (top > this.#buffer.byteLength) this.#growTo(top);
+    this.#top = top;
+    return address;
+  }
+
+  /** An array whose contents are undefined. */
+  array<Typed>(type: ArrayType<Typed>, length: number): Typed {
+    const address = this.reserve(length * type.BYTES_PER_ELEMENT);
+    return new type(this.#buffer, address, length);
+  }
+
+  scoped<Result>(work: () => Result): Result {
+    const top = this.#top;
+    try {
+      return work();
+    } finally {
+      this.#top = top;
+    }
+  }
+
+  #growTo(bytes: number): void {
+    const needed = Math.ceil(bytes / PAGE_BYTES);
+    if (needed >= MOST_PAGES) {
+      throw new InputError("This fit needs more than 4 GiB of working memory. Use fewer rows, features or leaves.");
+    }
+    // Untouched pages cost nothing, while each growth interrupts every thread.
+    this.memory.grow(Math.min(2 * needed, MOST_PAGES - 1) - this.#buffer.byteLength / PAGE_BYTES);
+    this.#buffer = this.memory.buffer;
+  }
+}
+
+let current: Workspace | undefined;
+
+/** The calling thread's workspace. */
+export function workspace(): Workspace {
+  current ??= new Workspace();
+  return current;
+}

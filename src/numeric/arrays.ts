@@ -1,0 +1,72 @@
+/** Numbers in a typed or a plain array. NaN is a missing value. */
+export type Numbers = Float64Array | Float32Array | Int32Array | Int16Array | readonly number[];
+
+/** The values from `from` up to `to`, without a copy where the array is typed. */
+export function part(values: Numbers, from: number, to: number): Numbers {
+  return "subarray" in values ? values.subarray(from, to) : values.slice(from, to);
+}
+
+/** The whole numbers from `from` up to, not including, `to`. */
+export function range(from: number, to: number): number[] {
+  return Array.from({ length: Math.max(0, to - from) }, (_, index) => from + index);
+}
+
+/** Copies the values at `rows`, which ascend, into `target`. */
+export function gather(
+  values: Numbers,
+  rows: Int32Array,
+  target: Float64Array = new Float64Array(rows.length),
+): Float64Array {
+  if (rows.length > 0 && rows[rows.length - 1] - rows[0] === rows.length - 1) {
+    target.set(part(values, rows[0], rows[0] + rows.length));
+  } else {
+    for (let index = 0; index < rows.length; index++) target[index] = values[rows[index]];
+  }
+  return target;
+}
+
+/** Every row from `from` up to `to` that passes the test, in order. */
+export function rowsWhere(from: number, to: number, test: (row: number) => boolean = () => true): Int32Array {
+  const rows = new Int32Array(to - from);
+  let count = 0;
+  for (let row = from; row < to; row++) if (test(row)) rows[count++] = row;
+  return rows.subarray(0, count);
+}
+
+/** Where each group starts, and where the last one ends. */
+export function offsetsOf(sizes: Numbers): Int32Array {
+  const offsets = new Int32Array(sizes.length + 1);
+  for (let group = 0; group < sizes.length; group++) offsets[group + 1] = offsets[group] + sizes[group];
+  return offsets;
+}
+
+export function largestGroup(offsets: Int32Array): number {
+  let largest = 0;
+  for (let group = 1; group < offsets.length; group++) largest = Math.max(largest, offsets[group] - offsets[group - 1]);
+  return largest;
+}
+
+/** Transforms each group's values apart from the others. Offsets may start past 0; the result starts at the first. */
+export function byGroup(
+  values: Numbers,
+  offsets: Int32Array,
+  transform: (group: Numbers, index: number) => Numbers,
+): Float64Array {
+  const result = new Float64Array(offsets[offsets.length - 1] - offsets[0]);
+  for (let group = 0; group + 1 < offsets.length; group++) {
+    result.set(transform(part(values, offsets[group], offsets[group + 1]), group), offsets[group] - offsets[0]);
+  }
+  return result;
+}
+
+export function clamp(value: number, low: number, high: number): number {
+  return value < low ? low : value > high ? high : value;
+}
+
+/** Zeros in memory that worker threads can read without a copy. */
+export function sharedArray<Typed>(
+  type: { new (buffer: SharedArrayBuffer): Typed; readonly BYTES_PER_ELEMENT: number },
+  length: number,
+): Typed {
+  return new type(new SharedArrayBuffer(length * type.BYTES_PER_ELEMENT));
+}

@@ -1,0 +1,94 @@
+import { workspace } from "../kernels/workspace.ts";
+import type { Numbers } from "./arrays.ts";
+import { normalQuantile } from "./normal.ts";
+
+interface SortRegions {
+  readonly values: Float64Array;
+  readonly order: Int32Array;
+  /** How many values are not missing. */
+  readonly present: number;
+}
+
+function withSortKernel<Result>(
+  kernel: "averageRanks" | "sortValues",
+  input: Numbers,
+  read: (regions: SortRegions) => Result,
+): Result {
+  const space = workspace();
+  return space.scoped(() => {
+    const values = space.array(Float64Array, input.length);
+    const order = space.array(Int32Array, input.length);
+    values.set(input);
+    const keys = space.reserve(8 * input.length);
+    const scratch = space.reserve(24 * input.length);
+    const present = space.kernels[kernel](values.byteOffset, input.length, keys, order.byteOffset, scratch);
+    return read({ values, order, present });
+  });
+}
+
+/** The positions of the values that are not missing, from the least value up. Ties keep their order. */
+export function ascendingOrder(values: Numbers): Int32Array {
+  return withSortKernel("sortValues", values, ({ order, present }) => order.slice(0, present));
+}
+
+/** Calls `visit` for each run of equal values, with its start and end in `order`. */
+export function forEachTie(values: Numbers, order: Int32Array, visit: (start: number, end: number) => void): void {
+  for (let start = 0, end = 1; start < order.length; start = end++) {
+    while (end < order.length && values[order[end]] === values[order[start]]) end++;
+    visit(start, end);
+  }
+}
+
+/** Ranks from 1. Ties share their average, and a missing value stays missing. */
+export function averageRanks(values: Numbers): Float64Array {
+  return withSortKernel("averageRanks", values, (ranked) => ranked.values.slice());
+}
+
+const MOST_CACHED_QUANTILES = 4_000_000;
+const quantileTables = new Map<number, Float64Array>();
+let cachedQuantiles = 0;
+
+// A date's features, and most dates, have the same number of stocks, so they share their quantiles.
+function quantilesByDoubledRank(count: number): Float64Array {
+  let table = quantileTables.get(count);
+  if (table) return table;
+  if (cachedQuantiles > MOST_CACHED_QUANTILES) {
+    quantileTables.clear();
+    cachedQuantiles = 0;
+  }
+  table = new Float64Array(2 * count + 2);
+  for (let doubled = 2; doubled <= count; doubled++) {
+    table[doubled] = normalQuantile((doubled - 1) / (2 * count));
+    table[2 * count + 2 - doubled] = -table[doubled];
+  }
+  quantileTables.set(count, table);
+  cachedQuantiles += table.length;
+  return table;
+}
+
+/** The standard normal quantile of (rank - 1/2) / count. A missing value becomes `missing`. */
+export function normalRanks(values: Numbers, missing = 0): Float64Array {
+  return withSortKernel("averageRanks", values, ({ values: ranks, present }) => {
+    const table = quantilesByDoubledRank(present);
+    const result = new Float64Array(ranks.length);
+    for (let row = 0; row < ranks.length; row++) result[row] = ranks[row] > 0 ? table[(2 * ranks[row]) | 0] : missing;
+    return result;
+  });
+}
+
+/** Grades from 0 (least) to `count` - 1, equally filled: floor(count x (rank - 1/2) / n). Missing stays missing. */
+export function balancedGrades(values: Numbers, count = 10): Float64Array {
+  return withSortKernel("averageRanks", values, ({ values: ranks, present }) => {
+    const grades = new Float64Array(ranks.length);
+    for (let row = 0; row < ranks.length; row++) grades[row] = Math.floor((count * (ranks[row] - 0.5)) / present);
+    return grades;
+  });
+}
+
+/** The value at a fraction of the way through the values that are not missing, without interpolation. */
+export function quantiles(values: Numbers, fractions: readonly number[]): number[] {
+  const order = ascendingOrder(values);
+  return fractions.map((fraction) =>
+    order.length > 0 ? values[order[Math.round(fraction * (order.length - 1))]] : NaN,
+  );
+}
