@@ -66,7 +66,7 @@ export class Series {
       market[day] = Number.isNaN(returns[day]) ? NaN : marketReturn[listing.start + day];
       if (listing.hasBothCloses && Number.isNaN(value[day])) value[day] = close[day] * volume[day];
 
-      activity[day] = isByValue ? value[day] : (close[day] || prices[day]) * volume[day];
+      activity[day] = isByValue ? value[day] : (close[0] > 0 ? close[day] : prices[day]) * volume[day];
       range[day] = high[day] >= low[day] ? (2 * (high[day] - low[day])) / (high[day] + low[day]) : NaN;
     }
     const ofPrices = new Moments(prices, scratch);

@@ -39,7 +39,7 @@ export function splitText(source: string, bytes: Buffer, request: FrameRequest):
   }
   const top = text.split("\n", 2 * HEADER_SEARCH_ROWS).join("\n");
   if (top.slice(0, 100).includes("\0") || /^\s*[[{]\s*["{]/.test(top)) {
-    throw new InputError(`${source} is not a table that I can read. Save it as CSV, Parquet or xlsx.`);
+    throw new InputError(`${source} is not a table in a known format. Save it as CSV, Parquet or xlsx.`);
   }
   // A quote opens a value only right after the separator, so a space before it must count as part of that.
   const padded = SEPARATORS.map((mark) => `${mark} `).filter((mark) => top.includes(`${mark}"`));

@@ -45,7 +45,8 @@ function bodyRows({ source, grid, header, locate }: Sheet, request: FrameRequest
 /** The table in a grid. A row with too few or too many cells is refused, since its values may have shifted. */
 export function frameOfSheet(sheet: Sheet, request: FrameRequest): Frame {
   const { source, grid, header, locate } = sheet;
-  if (header.names.length === 0) throw new InputError(`${source} is empty.`);
+  if (header.names.length === 0)
+    throw new InputError(`${source} has no header. Put the column names in its first row.`);
   const rows = bodyRows(sheet, request);
   checkSize(source, rows.length, header.names.filter((name) => !request.isUnused(name)).length);
   const width = header.names.findLastIndex((name) => name !== "") + 1;
@@ -54,7 +55,7 @@ export function frameOfSheet(sheet: Sheet, request: FrameRequest): Frame {
     if (row.length >= width && (row.length <= header.names.length || !row.slice(header.names.length).some(isFilled)))
       continue;
     throw new InputError(
-      `${source}, ${locate(at)}: ${row.length} cells, but the header (${locate(header.bodyStart - 1)}) has ${header.names.length}. ` +
+      `${source}, ${locate(at)}: ${row.length} cell${row.length === 1 ? "" : "s"}, but the header (${locate(header.bodyStart - 1)}) has ${header.names.length}. ` +
         "Complete or remove the row, and put quotes around values that hold the separator.",
     );
   }

@@ -22,7 +22,10 @@ export interface Header {
 
 /** Names fit to be keys: trimmed, never empty, never repeated. */
 export function columnNames(source: string, given: readonly string[]): string[] {
-  const names = given.map((name, at) => name.trim().normalize() || `Unnamed: ${at}`);
+  // pandas' own name for an unnamed column, which a file saved twice has already.
+  const unnamed = (at: number): string =>
+    given.includes(`Unnamed: ${at}`) ? `Unnamed: ${at}.${given.length}` : `Unnamed: ${at}`;
+  const names = given.map((name, at) => name.trim().normalize() || unnamed(at));
   const seen = new Set<string>();
   for (const name of names) {
     if (seen.has(name)) throw new InputError(`${source} has two columns named "${name}". Rename or remove one.`);
@@ -53,7 +56,7 @@ function stackedHeader(rows: string[][], known: Set<string>): Header | undefined
   return { names, levels, bodyStart, score: 1000 };
 }
 
-/** Finds the header below any title lines: the full row with the most expected names. */
+/** Finds the header below any title lines: the row above the data with the most expected names, then the most cells. */
 export function findHeader(grid: Grid, expected: readonly string[]): Header {
   const rows = grid.slice(0, HEADER_SEARCH_ROWS).map((row) => row.map(textOf));
   const known = new Set(expected.map(plainName).filter((name) => name !== ""));
@@ -64,14 +67,12 @@ export function findHeader(grid: Grid, expected: readonly string[]): Header {
   let best: Header = { names: [], bodyStart: 0, score: 0 };
   for (const [at, row] of rows.entries()) {
     const filled = countFilled(row);
-    if (filled === 0 || 2 * filled < fullest || (row[0].startsWith("#") && row[0].length > 1 && filled < fullest))
-      continue;
-    const hasDate = row.slice(0, 3).some(looksLikeDate);
-    if (hasDate && filled === fullest && best.names.length > 1 && best.score > 2) break;
-    const hits = hasDate ? 0 : row.filter((name) => known.has(plainName(name))).length;
-    // Expected names decide; between separators that find none, the one that splits the row most.
-    const score = 2 * hits + filled / (filled + 1);
-    if (best.score === 0 || 2 * hits > best.score) best = { names: row, bodyStart: at + 1, score };
+    const isDated = row.slice(0, 3).some(looksLikeDate);
+    // A full row with a date is data. A narrower one may be a line such as "Exported, 2020-01-31".
+    if (isDated && filled === fullest && filled > 2) break;
+    if (filled === 0 || isDated || row[0].startsWith("# ")) continue;
+    const score = row.filter((name) => known.has(plainName(name))).length + filled / (filled + 1);
+    if (score > best.score) best = { names: row, bodyStart: at + 1, score };
   }
   return best;
 }

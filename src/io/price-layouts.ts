@@ -1,3 +1,4 @@
+import { listSome } from "../errors.ts";
 import { type LooseRows, takeNumbers } from "../panel/arrange.ts";
 import { findAsset, findDate, isIndexName, missingColumn, parseAssets, parseTexts } from "../panel/columns.ts";
 import { type Frame, lookUp } from "../panel/frame.ts";
@@ -15,6 +16,9 @@ export interface PricePart extends LooseRows, Pick<Frame, "source" | "locate">, 
 }
 
 type Fields = ReadonlyMap<PriceField, string>;
+
+/** No vendor gives more columns than this for one stock. */
+const MOST_FIELDS = 20;
 
 const hasPrice = (fields: Fields): boolean => fields.has("close") || fields.has("adj_close");
 const looksLikeWord = (name: string): boolean => /^[\p{L} ._/()-]+$/u.test(name) && /[^A-Z ._/()-]/.test(name);
@@ -87,11 +91,27 @@ function fieldsByTicker(
 
 /** Whether columns under unknown words are one stock's open, high, low and close, and not several stocks. */
 function isOneStock(names: readonly string[], columns: readonly NumberColumn[]): boolean {
-  if (names.length > 20 || !names.some(looksLikeWord)) return false;
+  if (names.length > MOST_FIELDS || !names.some(looksLikeWord)) return false;
   const tops = (high: NumberColumn, other: NumberColumn): boolean =>
     other.some((value, row) => value < high[row]) &&
     other.filter((value, row) => value <= high[row] && value > 0.8 * high[row]).length > 0.95 * high.length;
   return names.length === 1 || columns.some((high) => columns.filter((other) => tops(high, other)).length >= 2);
+}
+
+/** A matrix of closes with a column for each stock. */
+function matrixParts(frame: Frame, dates: ParsedDates, names: readonly string[], options: PriceOptions): PricePart[] {
+  const columns = new Map<string, NumberColumn>();
+  for (const name of names) {
+    const column = parseNumbers(frame, name, options);
+    if (column) columns.set(name, column);
+  }
+  const words = names.filter((name) => !columns.has(name));
+  const isLong = words.length > 0 && new Set(dates.days).size < frame.rowCount;
+  if (columns.size === 0 || isLong || isOneStock([...columns.keys()], [...columns.values()])) {
+    throw missingColumn(frame, "closing price", "--close");
+  }
+  if (words.length > 0) options.onNotice?.(`${frame.source}: left out ${listSome(words)}, which hold no prices.`);
+  return [...columns].map(([name, column]) => widePart(frame, dates, name, new Map([["close", column]])));
 }
 
 /** A table's prices, whether it is long, wide, or one stock's, in which case the stock is called `fallbackAsset`. */
@@ -109,12 +129,10 @@ export function priceParts(frame: Frame, fallbackAsset: string | undefined, opti
   const fields = findFields(names, options);
   const asset = findAsset(frame, keys.asset);
   if (!hasPrice(fields)) {
-    const isLong = asset !== undefined || (fields.has("high") && fields.has("low")) || names.length === 0;
-    const columns = isLong ? [] : names.map((name) => parseNumbers(frame, name, options));
-    if (isLong || !columns.every((column) => column !== undefined) || isOneStock(names, columns)) {
-      throw missingColumn(frame, "closing price", "--close");
-    }
-    return names.map((name, at) => widePart(frame, dates, name, new Map([["close", columns[at]]])));
+    // HIGH and LOW are tickers too, but only in a wide table of many.
+    const isOneBar = fields.has("high") && fields.has("low") && names.length <= MOST_FIELDS;
+    if (asset !== undefined || isOneBar) throw missingColumn(frame, "closing price", "--close");
+    return matrixParts(frame, dates, names, options);
   }
 
   const column = asset ?? findColumn(names, PRICE_ASSET_NAMES);

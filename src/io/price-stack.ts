@@ -1,6 +1,6 @@
 import { InputError, listSome } from "../errors.ts";
 import { type Referee, sortByKeys } from "../panel/arrange.ts";
-import { isLabelName, missingColumn, parseTexts } from "../panel/columns.ts";
+import { isLabelName, missingColumn, noteLookAlikes, parseTexts } from "../panel/columns.ts";
 import { frameOf, type TableData } from "../panel/create.ts";
 import { checkSize, type Frame, textColumn } from "../panel/frame.ts";
 import { conflictError, intradayError, keyFrame, optionsForJoined } from "../panel/from-frame.ts";
@@ -78,6 +78,7 @@ export function stackPrices(given: readonly PricePart[], options: PriceOptions):
     parts.map((part) => part.assets),
     starts,
   );
+  noteLookAlikes(assets.labels, options.onNotice);
   const numbers = new Map(
     fields.map((field) => [
       field,

@@ -6,7 +6,8 @@ import { isMissing, parseNumber } from "./parse-numbers.ts";
 import { findColumn, plainName, USUAL_NAMES } from "./roles.ts";
 
 /** Codes that name or classify a company. They are often digits, and never quantities. */
-const CODE_NAMES = "id permco cusip ncusip sedol cik figi iid secid companyid securityid sic siccd naics gsector gind";
+const CODE_NAMES = "permco cusip ncusip sedol cik figi iid secid companyid securityid sic siccd naics gsector gind";
+const PADDED_CODE = /^0\d{3}/;
 const NEVER_NUMBERS = new Set([...USUAL_NAMES.asset, ...USUAL_NAMES.sector, ...CODE_NAMES.split(" ")].map(plainName));
 
 /** Whether a column of this name holds labels, even when they are digits. */
@@ -28,8 +29,10 @@ function firstTexts(column: RawColumn, count = 200): string[] {
 export function holdsCodes(name: string, column: RawColumn): boolean {
   const texts = firstTexts(column);
   if (texts.length === 0 || !texts.every((text) => /^\d+$/.test(text))) return false;
-  if (texts.some((text) => /^0\d{3}/.test(text)) || texts.every(looksLikeDate)) return true;
-  return /date|month|yyyymm|timestamp/i.test(name) && texts.every((text) => !Number.isNaN(parseDate(text)));
+  if (texts.some((text) => PADDED_CODE.test(text)) || texts.every(looksLikeDate)) return true;
+  return (
+    /(^|[^a-z])date|date$|^month$|yyyymm|timestamp/i.test(name) && texts.every((text) => !Number.isNaN(parseDate(text)))
+  );
 }
 
 /** The column that an option names, however it is spelled. */
@@ -67,7 +70,8 @@ export function findDate(frame: Frame, named: string | undefined, need: "require
 export function findAsset(frame: Frame, named?: string): string | undefined {
   if (named !== undefined) return namedColumn(frame, named, "--asset");
   const names = [...frame.columns.keys()];
-  const isWord = (text: string): boolean => !looksLikeDate(text) && parseNumber(text, "point") === undefined;
+  const isWord = (text: string): boolean =>
+    PADDED_CODE.test(text) || (!looksLikeDate(text) && parseNumber(text, "point") === undefined);
   return findColumn(names, USUAL_NAMES.asset) ?? names.filter(isIndexName).find((name) => mostly(frame, name, isWord));
 }
 
@@ -75,7 +79,7 @@ export function findAsset(frame: Frame, named?: string): string | undefined {
 export function missingColumn(frame: Frame, role: string, flag = `--${role}`): InputError {
   const names = listSome([...frame.columns.keys()], 12);
   return new InputError(
-    `${frame.source} has no ${role} column that I recognise. Name it with ${flag}. Its columns: ${names}.`,
+    `${frame.source} has no ${role} column with a usual name. Name it with ${flag}. Its columns: ${names}.`,
   );
 }
 
@@ -103,4 +107,16 @@ export function parseAssets(frame: Frame, name: string): TextColumn {
   const row = assets.codes.indexOf(-1);
   if (row >= 0) throw cellError(frame, name, row, "the asset is missing. Fill it in or remove the row.");
   return assets;
+}
+
+/** Warns when two assets' names differ only in letter case or width. Some real tickers do, so they are kept apart. */
+export function noteLookAlikes(assets: readonly string[], onNotice?: (message: string) => void): void {
+  const seen = new Map<string, string>();
+  for (const asset of assets) {
+    const folded = asset.normalize("NFKC").toUpperCase();
+    const other = seen.get(folded);
+    if (other !== undefined)
+      return onNotice?.(`"${other}" and "${asset}" count as two assets. If they are one, spell it one way.`);
+    seen.set(folded, asset);
+  }
 }

@@ -7,6 +7,7 @@ import {
   isIndexName,
   isLabelName,
   missingColumn,
+  noteLookAlikes,
   parseAssets,
   parseTexts,
 } from "./columns.ts";
@@ -76,7 +77,7 @@ function typeColumns(frame: Frame, names: string[], options: TableOptions): Pick
       continue;
     }
     const isText = isLabelName(name) || isAmong(name, [options.sector]) || holdsCodes(name, raw);
-    const values = isText ? undefined : parseNumbers(frame, name, options);
+    const values = isText ? undefined : parseNumbers(frame, name, { decimal: options.decimal, canExclude: true });
     if (values === undefined) texts.set(name, parseTexts(raw));
     else if (!isIndexName(name)) numbers.set(name, values);
     else options.onNotice?.(`${frame.source}: left out "${name}", a row index or a column without a name.`);
@@ -97,6 +98,7 @@ export function keyFrame(frame: Frame, options: TableOptions, dates: "required" 
   const parsed = date === undefined ? undefined : parseDates(frame, date, options.dateOrder);
   const days = parsed?.days ?? new Int32Array(rowCount);
   const assets = parseAssets(frame, asset);
+  noteLookAlikes(assets.labels, options.onNotice);
   // By name, so that nothing later depends on the order of the table's columns.
   const names = [...frame.columns.keys()].filter((name) => name !== date && name !== asset).sort();
   const columns = typeColumns(frame, names, options);

@@ -61,6 +61,8 @@ export interface NumberRules {
   readonly scaled?: boolean;
   /** Whether even a column of mostly words is a fault, because only numbers will do. */
   readonly required?: boolean;
+  /** Whether a message may offer --exclude as a way out. */
+  readonly canExclude?: boolean;
 }
 
 /** The mark of a column in which no cell tells: that of the rest of the table. */
@@ -105,6 +107,6 @@ export function parseNumbers(frame: Frame, name: string, rules: NumberRules): Nu
   if (words > numbers && !rules.required && !otherMark) return undefined;
   const problem = otherMark
     ? `is not a number with a decimal ${mark}. Write every number the same way, and check --decimal.`
-    : `is not a number. Correct or empty the cell${rules.required ? "" : ", or leave the column out with --exclude"}.`;
+    : `is not a number. Correct or empty the cell${rules.canExclude ? ", or leave the column out with --exclude" : ""}.`;
   throw cellError(frame, name, firstWord, `${quote(word)} ${problem}`);
 }

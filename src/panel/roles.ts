@@ -1,7 +1,22 @@
 /** Column names that need no flag, most specific first. `ret` and `return` are absent: they may mean a past return. */
 export const USUAL_NAMES = {
   date: ["date", "fecha", "trade_date", "datetime", "timestamp", "datadate", "eom", "datum", "day", "week", "month"],
-  asset: ["asset", "ticker", "symbol", "permno", "ts_code", "code", "stock", "stock_id", "instrument", "gvkey", "isin"],
+  asset: [
+    "asset",
+    "ticker",
+    "symbol",
+    "permno",
+    "ts_code",
+    "code",
+    "stock",
+    "stock_id",
+    "instrument",
+    "gvkey",
+    "isin",
+    "asset_id",
+    "stock_code",
+    "id",
+  ],
   return: [
     "ret_next",
     "ret_sig_semana",

@@ -1,0 +1,140 @@
+import { describe, expect, test } from "vitest";
+import type { PriceEvent } from "../../src/features/account.ts";
+import { buildFeatures } from "../../src/features/build.ts";
+import { toRows } from "../../src/panel/create.ts";
+import { rowsOfStock, walk, weekday } from "./market.ts";
+
+const _ = undefined;
+const repeat = <Value>(value: Value, count: number): Value[] => Array<Value>(count).fill(value);
+const near = (values: number[]) => values.map((value) => (Number.isNaN(value) ? NaN : expect.closeTo(value, 9)));
+const returnsOf = (...given: Parameters<typeof rowsOfStock>) =>
+  rowsOfStock(...given).map((row) => row.ret_next as number);
+const earned = (...given: Parameters<typeof rowsOfStock>) =>
+  returnsOf(...given).reduce((wealth, next) => wealth * (1 + (next || 0)), 1);
+
+describe("holes and leavers", () => {
+  test.each([_, NaN, 0, -5])("100, %s, 110 earns 10%% once, and is no day's return", (hole) => {
+    const rows = rowsOfStock({ close: [100, hole, 110, 110] });
+    expect(rows.map((row) => [row.date, row.ret_1d])).toEqual([
+      [weekday(0), NaN],
+      [weekday(2), NaN],
+      [weekday(3), 0],
+    ]);
+    expect(rows.map((row) => row.ret_next)).toEqual(near([0.1, 0, NaN]));
+  });
+
+  test("the holder of a suspended stock earns its gap", () => {
+    const close = [...repeat(100, 10), ...repeat(100, 12), ...repeat(70, 8)];
+    const volume = [...repeat(5, 10), ...repeat(0, 12), ...repeat(5, 8)];
+    const rows = rowsOfStock({ close, volume }, { every: "week" });
+    expect(rows.map((row) => row.date)).toEqual([4, 9, 24, 29].map(weekday));
+    expect(rows.map((row) => row.ret_next)).toEqual(near([0, -0.3, 0, NaN]));
+  });
+
+  test("a leaver is valued at its last trade", () => {
+    expect(returnsOf({ close: [...repeat(100, 5), 95, 90] }, { every: "week", days: 20 })).toEqual(near([-0.1]));
+  });
+
+  test("no return spans an absence of years", () => {
+    expect(returnsOf({ close: [10, 11, ...repeat(_, 300), 15, 15] })).toEqual(near([0.1, NaN, 0, NaN]));
+  });
+});
+
+describe("jumps", () => {
+  const steady = repeat(100, 10);
+  const volume = repeat(1000, 20);
+
+  test.each([[[1]], [[9000]], [[30, 31]]])("the bad print %j is left out and reported", (prints) => {
+    const events: PriceEvent[] = [];
+    const returns = returnsOf(
+      { close: [...steady, ...prints, 101, 101], volume },
+      { onEvent: (event) => events.push(event) },
+    );
+    expect(returns).toEqual(near([...repeat(0, 9), 0.01, 0, NaN]));
+    expect(events[0]).toMatchObject({ kind: "bad-print", asset: "X", date: weekday(10) });
+  });
+
+  test.each([50, 20, 4])("a crash to %d on heavy volume is paid in full", (level) => {
+    expect(earned({ close: [...steady, ...repeat(level, 5)], volume: volume.with(10, 20_000) })).toBeCloseTo(
+      level / 100,
+      9,
+    );
+  });
+
+  test("a lasting crash is paid without volumes, on quiet volume, and on the last day", () => {
+    expect(earned({ close: [...steady, ...repeat(20, 5)] })).toBeCloseTo(0.2, 9);
+    expect(earned({ close: [...steady, ...repeat(29, 5)], volume })).toBeCloseTo(0.29, 9);
+    expect(earned({ close: [...steady, 20] }, { days: 20 })).toBeCloseTo(0.2, 9);
+  });
+
+  test("a missed split on quiet volume and a change of unit earn nothing", () => {
+    expect(earned({ close: [...steady, ...repeat(50.5, 5)], volume })).toBeCloseTo(1.01, 9);
+    expect(earned({ close: [...steady, ...repeat(10_000, 5)] })).toBeCloseTo(1, 9);
+  });
+});
+
+describe("a vendor's adjustments count once", () => {
+  test.each<[string, Record<string, number[]>]>([
+    ["an adjusted close", { close: [100, 100, 50, 49], adj_close: [49, 49, 49, 49], split: [0, 0, 2, 0] }],
+    ["a close that has them", { close: [49, 49, 49, 49], split: [0, 0, 2, 0], dividend: [0, 0, 0, 1] }],
+    ["a close that lacks them", { close: [100, 100, 50, 49], split: [0, 0, 2, 0], dividend: [0, 0, 0, 1] }],
+    ["a restated previous close", { close: [100, 100, 50, 50, 49], pre_close: [100, 100, 50, 50, 49] }],
+    ["a previous close on another scale", { close: [98, 98, 98, 98], pre_close: [100, 100, 100, 100] }],
+    ["a factor", { close: [100, 100, 50, 49], adj_factor: [1, 1, 2, 100 / 49] }],
+  ])("%s", (_name, columns) => {
+    expect(returnsOf(columns)).toEqual(near([...repeat(0, columns.close.length - 1), NaN]));
+  });
+
+  test("a previous close after a missing row is a move, not a dividend", () => {
+    expect(earned({ close: [100, 100, _, 95], pre_close: [100, 100, _, 95] })).toBeCloseTo(0.95, 9);
+  });
+});
+
+describe("the calendar and the universe", () => {
+  const close = walk(3, 70);
+
+  test("a week ends on its last market day, and a stray row opens no market", () => {
+    const rows = ["A", "B", "C"].flatMap((asset) =>
+      close.slice(0, 12).map((price, day) => ({ date: weekday(day), asset, price })),
+    );
+    const panel = buildFeatures(
+      rows.filter((row) => row.date !== "2018-01-12" || row.asset === "A"),
+      { minHistory: 1 },
+    );
+    expect([...new Set(toRows(panel).map((row) => row.date))]).toEqual(["2018-01-05", "2018-01-11", "2018-01-16"]);
+  });
+
+  test("monthly returns run between month ends, and late ones a day after", () => {
+    const [january] = rowsOfStock({ close }, { every: "month" });
+    expect([january.date, weekday(22), weekday(42)]).toEqual(["2018-01-31", "2018-01-31", "2018-02-28"]);
+    expect([january.ret_next, january.ret_next_late]).toEqual(
+      near([close[42] / close[22] - 1, close[43] / close[23] - 1]),
+    );
+  });
+
+  test("a stock enters after 63 trades, and the last date stays without a return", () => {
+    const rows = rowsOfStock({ close }, { minHistory: undefined });
+    expect(rows[0].date).toBe(weekday(62));
+    expect(rows.at(-1)).toMatchObject({ date: weekday(69), ret_next: NaN, ret_next_late: NaN });
+  });
+
+  test("too short a history and monthly prices are refused", () => {
+    expect(() => rowsOfStock({ close }, { minHistory: 100 })).toThrow(/--min-history/);
+    expect(() => buildFeatures({ date: ["2020-01", "2020-02", "2020-03"], A: [1, 2, 3] })).toThrow(/daily prices/);
+  });
+
+  test("survivors alone get a notice", () => {
+    const noticesWith = (leavers: number) => {
+      const stocks = Array.from({ length: 12 }, (_value, at) => [
+        `S${at}`,
+        walk(at + 1, 300).fill(NaN, at < leavers ? 200 : 300),
+      ]);
+      const notices: string[] = [];
+      const date = Array.from({ length: 300 }, (_value, day) => weekday(day));
+      buildFeatures({ date, ...Object.fromEntries(stocks) }, { onNotice: (notice) => notices.push(notice) });
+      return notices.join();
+    };
+    expect(noticesWith(0)).toMatch(/Survivorship/);
+    expect(noticesWith(1)).not.toMatch(/Survivorship/);
+  });
+});
