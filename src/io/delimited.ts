@@ -26,7 +26,8 @@ function decode(bytes: Buffer): string {
 }
 
 function split(text: string, separator: string, preview = 0): Papa.ParseResult<string[]> {
-  return Papa.parse(text, { delimiter: separator, newline: "\n", preview, transform: unguardFormula });
+  const transform = /['=]/.test(text) ? unguardFormula : undefined;
+  return Papa.parse(text, { delimiter: separator, newline: "\n", preview, transform });
 }
 
 /** Splits text into cells with the separator under which its header makes most sense. */
@@ -51,9 +52,10 @@ export function splitText(source: string, bytes: Buffer, request: FrameRequest):
     }))
     .reduce((best, other) => (other.header.score > best.header.score ? other : best));
   const { data: grid, errors } = split(text, separator);
-  const locate = (row: number): string =>
-    `line ${grid.slice(0, row).reduce((line, cells) => line + cells.join("").split("\n").length, 1)}`;
-  return { source, grid, header, separator, locate, brokenRow: errors[0]?.row };
+  const lines = new Int32Array(grid.length + 1).fill(1);
+  const mayWrap = text.includes('"');
+  grid.forEach((cells, row) => (lines[row + 1] = lines[row] + (mayWrap ? cells.join("").split("\n").length : 1)));
+  return { source, grid, header, separator, unit: "line", lines, brokenRow: errors[0]?.row };
 }
 
 /** Reads CSV, TSV and their relatives, in any encoding. */
@@ -61,7 +63,7 @@ export function readDelimited(source: string, bytes: Buffer, request: FrameReque
   const sheet = splitText(source, bytes, request);
   if (sheet.brokenRow !== undefined) {
     throw new InputError(
-      `${source}, ${sheet.locate(sheet.brokenRow)}: a quote is misplaced or never closed. Correct the line.`,
+      `${source}, line ${sheet.lines[sheet.brokenRow]}: a quote is misplaced or never closed. Correct the line.`,
     );
   }
   return { ...frameOfSheet(sheet, request), mayGroupWithPoints: sheet.separator.startsWith(";") };

@@ -9,8 +9,14 @@ export interface Sheet {
   readonly source: string;
   readonly grid: Grid;
   readonly header: Header;
-  /** Where users find a row of the grid. */
-  readonly locate: (row: number) => string;
+  /** What users call a row of the grid, and each row's number for them. */
+  readonly unit: "line" | "row";
+  readonly lines: Int32Array;
+}
+
+// A function of its own, so that a frame does not keep its whole grid alive.
+function locator(unit: string, lines: Int32Array): (row: number) => string {
+  return (row) => `${unit} ${lines[row]}`;
 }
 
 const isFilled = (cell: Cell): boolean => textOf(cell) !== "";
@@ -27,7 +33,7 @@ function isFooter(row: readonly Cell[]): boolean {
 }
 
 /** The rows that hold data: not blank, not a comment, not the header again, not a note or a total at the foot. */
-function bodyRows({ source, grid, header, locate }: Sheet, request: FrameRequest): number[] {
+function bodyRows({ source, grid, header, unit, lines }: Sheet, request: FrameRequest): number[] {
   const rows: number[] = [];
   for (let at = header.bodyStart; at < grid.length; at++) {
     const row = grid[at];
@@ -37,14 +43,17 @@ function bodyRows({ source, grid, header, locate }: Sheet, request: FrameRequest
   }
   while (rows.length > 1 && isFooter(grid[rows.at(-1)!])) {
     const at = rows.pop()!;
-    request.onNotice?.(`${source}, ${locate(at)}: left out the footer ${quote(textOf(grid[at].find(isFilled)))}.`);
+    request.onNotice?.(
+      `${source}, ${unit} ${lines[at]}: left out the footer ${quote(textOf(grid[at].find(isFilled)))}.`,
+    );
   }
   return rows;
 }
 
 /** The table in a grid. A row with too few or too many cells is refused, since its values may have shifted. */
 export function frameOfSheet(sheet: Sheet, request: FrameRequest): Frame {
-  const { source, grid, header, locate } = sheet;
+  const { source, grid, header, unit, lines } = sheet;
+  const locate = locator(unit, lines);
   if (header.names.length === 0)
     throw new InputError(`${source} has no header. Put the column names in its first row.`);
   const rows = bodyRows(sheet, request);
@@ -67,5 +76,14 @@ export function frameOfSheet(sheet: Sheet, request: FrameRequest): Frame {
     if (header.names[column] !== "" || cells.some(isFilled)) columns.set(name, { cells });
     levels?.set(name, header.levels![column]);
   });
-  return { source, rowCount: rows.length, columns, levels, locate: (row) => locate(rows[row]) };
+  return {
+    source,
+    rowCount: rows.length,
+    columns,
+    levels,
+    locate: locator(
+      unit,
+      Int32Array.from(rows, (at) => lines[at]),
+    ),
+  };
 }

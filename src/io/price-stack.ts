@@ -64,7 +64,8 @@ function refereeOf(parts: readonly PricePart[], starts: readonly number[], optio
 /** All parts' rows as one table. */
 export function stackPrices(given: readonly PricePart[], options: PriceOptions): Prices {
   const parts = given.filter((part) => part.days.length > 0);
-  if (parts.length === 0) throw new InputError("There are no prices in the input. Give daily closing prices.");
+  if (parts.length === 0)
+    throw new InputError("There are no prices in the input. Give files with dates and daily closing prices.");
   const empty = given.filter((part) => part.days.length === 0).map((part) => part.assets.labels[0]);
   if (empty.length > 0) options.onNotice?.(`No prices at all for ${listSome(empty)}.`);
   const starts = [0];

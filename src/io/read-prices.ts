@@ -76,7 +76,11 @@ export async function readPrices(paths: string | readonly string[], options: Rea
     if (frame.rowCount === 0) options.onNotice?.(`${file} has no rows.`);
     else if (frame.columns.has("ret_next_late")) options.onNotice?.(`${file} is a panel of features, so not read.`);
     else if (isSectorTable(frame, options)) sectorTables.push(frame);
-    else parts.push(...priceParts(frame, basename(file).replace(TABLE_EXTENSION, ""), options));
+    else {
+      parts.push(...priceParts(frame, basename(file).replace(TABLE_EXTENSION, ""), options));
+      // The parts can reach their frame, for messages; a folder's worth of unparsed cells must not stay with it.
+      frame.columns.clear();
+    }
   }
   checkNamedColumns(options, [...seen]);
   if (sectorTables.length > 1 && options.sectors === undefined) {

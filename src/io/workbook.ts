@@ -23,5 +23,5 @@ export async function readWorkbook(source: string, bytes: Buffer, request: Frame
   if (sheets.length === 0) throw new InputError(`${source} is empty.`);
   const best = sheets.reduce((a, b) => (Math.floor(b.header.score) > Math.floor(a.header.score) ? b : a));
   if (sheets.length > 1) request.onNotice?.(`${source}: read only the sheet "${best.name}", of ${sheets.length}.`);
-  return frameOfSheet({ ...best, source, locate: (row) => `row ${row + 1}` }, request);
+  return frameOfSheet({ ...best, source, unit: "row", lines: Int32Array.from(best.grid, (_, at) => at + 1) }, request);
 }

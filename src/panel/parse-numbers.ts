@@ -7,7 +7,7 @@ export const MISSING_WORDS: readonly string[] =
 
 const MISSING = new Set(MISSING_WORDS);
 const SPREADSHEET_ERROR = /^(#[\p{L}¡¿][\p{L}\d/_ .]*[!?]?|#+|Err:\d+)$/u;
-const PLAIN = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
+const PLAIN = { point: /^-?\d+(?:\.\d+)?(?:e[-+]?\d+)?$/, comma: /^-?\d+(?:,\d+)?(?:e[-+]?\d+)?$/ };
 const WORDS = new Map(Object.entries({ true: 1, false: 0, inf: Infinity, infinity: Infinity, "∞": Infinity }));
 const CURRENCY = /(?:US|HK|R|C|A)?\p{Sc}/u;
 const POWERS: Record<string, number> = { "": 0, "%": -2, K: 3, M: 6, B: 9 };
@@ -24,7 +24,9 @@ export function isMissing(text: string): boolean {
 /** A cell's number: NaN when it is missing, undefined when it is something else. `scaled` allows 77.03M. */
 export function parseNumber(cell: Cell, mark: DecimalMark, scaled = false): number | undefined {
   if (typeof cell === "number") return cell;
-  if (typeof cell === "string" && PLAIN.test(cell) && (mark === "point" || !cell.includes("."))) return Number(cell);
+  if (cell === "") return NaN;
+  if (typeof cell === "string" && PLAIN[mark].test(cell))
+    return Number(mark === "point" ? cell : cell.replace(",", "."));
   const given = textOf(cell);
   if (isMissing(given)) return NaN;
   const text = given.normalize("NFKC").replace(CURRENCY, "").replaceAll(/[−–]/g, "-").trim();
