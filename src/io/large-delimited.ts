@@ -13,6 +13,8 @@ import { select, type Selection } from "./select.ts";
 /** Stands for a cell that is neither a plain number nor missing. Its column is read again, as text. */
 const NOT_PLAIN = -Number.MAX_VALUE;
 
+const BUFFER_BYTES = 1 << 24;
+
 function plainNumber(column: string, mark: DecimalMark): Selection {
   const digits = mark === "point" ? column : `replace(replace(${column}, '.', '?'), ',', '.')`;
   // Not IN, which DuckDB turns into a join that every cell must pass.
@@ -20,6 +22,19 @@ function plainNumber(column: string, mark: DecimalMark): Selection {
   const isMissing = `${column} IS NULL OR contains(${words}, '|' || lower(trim(${column})) || '|')`;
   const otherwise = `CASE WHEN ${isMissing} THEN 'nan'::DOUBLE ELSE ${NOT_PLAIN} END`;
   return { sql: `coalesce(try_cast(${digits} AS DOUBLE), ${otherwise})`, type: "DOUBLE" };
+}
+
+/** Whether some rows may not be data, which is for the general reader to judge. */
+function mayHoldOtherRows(columns: readonly RawColumn[], names: readonly string[], rowCount: number): boolean {
+  const texts = columns.flatMap((column) => ("cells" in column ? [column.cells as string[]] : []));
+  const endsFilled = (column: RawColumn): boolean =>
+    "cells" in column ? column.cells[column.codes![rowCount - 1]] !== "" : !Number.isNaN(column[rowCount - 1]);
+  return (
+    columns.filter(endsFilled).length < 2 ||
+    texts.every((cells) => cells.includes("")) ||
+    texts.every((cells) => names.some((name) => cells.includes(name))) ||
+    texts[0].some(isTotal)
+  );
 }
 
 /** Finds a row's line only when a message needs it. DuckDB skips blank lines, and a quoted value may span several. */
@@ -49,10 +64,13 @@ export async function readLargeDelimited(
 ): Promise<Frame> {
   const { grid, header, separator } = splitText(path, head, request);
   const sample = grid.slice(header.bodyStart, -1);
+  if (sample.length === 0) throw new Error("its first lines are too long");
   const names = columnNames(path, header.names);
-  const mark =
-    request.decimal ?? decimalMarkOf(sample.slice(0, 200).flat()) ?? (separator === ";" ? undefined : "point");
-  if (header.levels || !mark || names.every(request.isUnused)) throw new Error("its layout is unusual");
+  const decimal = decimalMarkOf(sample.slice(0, 200).flat());
+  const mark = request.decimal ?? decimal ?? (separator.startsWith(";") ? undefined : "point");
+  // Zero bytes are UTF-16, which DuckDB would take for UTF-8.
+  if (header.levels || !mark || head.includes(0) || names.every(request.isUnused))
+    throw new Error("its layout is unusual");
 
   const asText = (at: number): Selection => ({ sql: `c${at}`, type: "VARCHAR" });
   const used = [...names.keys()].filter((at) => !request.isUnused(names[at]));
@@ -64,7 +82,7 @@ export async function readLargeDelimited(
       : plainNumber(`c${at}`, mark);
   });
   const sql = `read_csv(${fileLiteral(path)}, auto_detect = false, header = false, skip = ${header.bodyStart},
-    delim = ${literal(separator)}, quote = '"', escape = '"', compression = 'none', hive_partitioning = false,
+    delim = ${literal(separator)}, quote = '"', escape = '"', compression = 'none', buffer_size = ${Math.min(size + 1024, BUFFER_BYTES)}, hive_partitioning = false,
     columns = {${names.map((_, at) => `c${at}: 'VARCHAR'`).join(", ")}})`;
   // Half the rows that the first lines suggest: an estimate must not refuse a file that fits.
   checkSize(path, Math.floor(((size / head.length) * grid.length) / 2), used.length);
@@ -77,25 +95,19 @@ export async function readLargeDelimited(
   );
   again.forEach((at, position) => (values[at] = texts[position]));
 
-  const columns = new Map<string, RawColumn>(names.map((name) => [name, { cells: [] }]));
-  let rowCount = 0;
-  for (const [position, column] of values.entries()) {
-    const name = names[used[position]];
-    rowCount = "cells" in column ? column.codes!.length : column.length;
-    if ("cells" in column) {
-      const cells = column.cells.map((cell) => unguardFormula(textOf(cell)));
-      const mayNotBeData = (cell: string): boolean => cell === "" || cell === name || isTotal(cell);
-      if (position === 0 && cells.some(mayNotBeData)) throw new Error("it has blank rows, totals or repeated headers");
-      columns.set(name, { cells, codes: column.codes });
-    } else if (header.names[used[position]] === "" && column.every(Number.isNaN)) columns.delete(name);
-    else columns.set(name, column);
-  }
+  const cleaned = values.map((column) =>
+    "cells" in column ? { ...column, cells: column.cells.map((cell) => unguardFormula(textOf(cell))) } : column,
+  );
+  const rowCount = "cells" in values[0] ? values[0].codes!.length : values[0].length;
   checkSize(path, rowCount, used.length);
-  return {
-    source: path,
-    rowCount,
-    columns,
-    locate: lineFinder(path, header.bodyStart),
-    mayGroupWithPoints: mark === "comma",
-  };
+  if (mayHoldOtherRows(cleaned, names, rowCount))
+    throw new Error("it has blank rows, totals, notes or repeated headers");
+
+  const columns = new Map<string, RawColumn>(names.map((name) => [name, { cells: [] }]));
+  cleaned.forEach((column, position) => {
+    const isPadding = header.names[used[position]] === "" && !("cells" in column) && column.every(Number.isNaN);
+    if (isPadding) columns.delete(names[used[position]]);
+    else columns.set(names[used[position]], column);
+  });
+  return { source: path, rowCount, columns, decimal, locate: lineFinder(path, header.bodyStart) };
 }

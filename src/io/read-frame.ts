@@ -6,8 +6,8 @@ import { readParquet } from "./parquet.ts";
 import { fileError, type FrameRequest } from "./request.ts";
 
 const HEAD_BYTES = 1 << 18;
-/** Below this size, starting DuckDB costs more than it saves. */
-const LARGE_BYTES = 1 << 21;
+/** Below this size, a query costs more than it saves. */
+const LARGE_BYTES = 1 << 16;
 /** Above this size, a file's cells no longer fit in JavaScript's heap as strings. */
 const IRREGULAR_BYTES = 200_000_000;
 
@@ -26,7 +26,7 @@ async function readAnyFormat(path: string, request: FrameRequest): Promise<Frame
   const status = await stat(path);
   // A pipe can be read only once, and only from its start.
   const whole = status.isFile() && status.size > LARGE_BYTES ? undefined : await readFile(path);
-  const head = whole ?? (await readHead(path));
+  const head = whole ?? (await readHead(path, Math.min(HEAD_BYTES, Math.ceil(status.size / 16))));
   const begins = (magic: string): boolean => head.toString("latin1", 0, magic.length) === magic;
   if (head.length === 0) throw new InputError(`${path} is empty.`);
   if (begins("PAR1")) return readParquet(path, request);

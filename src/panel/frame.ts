@@ -25,6 +25,8 @@ export interface Frame {
   readonly columns: Map<string, RawColumn>;
   /** Where users find a row, such as `line 12`. */
   readonly locate: (row: number) => string;
+  /** The decimal mark of the columns that were turned into numbers on reading. */
+  readonly decimal?: DecimalMark;
   /** Whether `1.234` may well be a whole number, as in a file separated by semicolons. */
   readonly mayGroupWithPoints?: boolean;
   /** Whether the arrays are a caller's, and so must not be written over. */

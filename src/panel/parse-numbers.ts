@@ -76,6 +76,7 @@ function markFromContext(frame: Frame, name: string, column: CellColumn): Decima
   const marks = new Set(
     [...frame.columns.values()].map((raw) => ("cells" in raw ? decimalMarkOf(raw.cells) : undefined)),
   );
+  marks.add(frame.decimal);
   if (marks.has("point") !== marks.has("comma")) return marks.has("point") ? "point" : "comma";
   const text = textOf(column.cells[unclear]);
   if (!marks.has("comma") && !text.includes(",") && !frame.mayGroupWithPoints) return "point";
