@@ -9,7 +9,7 @@ import { findHeader, HEADER_SEARCH_ROWS } from "./header.ts";
 import type { FrameRequest } from "./request.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
-const ENCODING_SAMPLE_BYTES = 4096;
+const ENCODING_SAMPLE_BYTES = 1024;
 
 /** A delimited text file's cells, and what separates them. */
 export interface DelimitedSheet extends Sheet {
@@ -20,9 +20,11 @@ export interface DelimitedSheet extends Sheet {
 }
 
 function decode(bytes: Buffer): string {
-  // chardet is slow and ASCII tells it nothing, so its sample starts where ASCII ends.
+  // chardet is slow and ASCII tells it nothing, so its sample starts where ASCII ends. It is sure of UTF-8 only from
+  // the fourth accented letter on, so it sees the sample four times.
   const start = Math.max(0, bytes.toString("latin1").search(/[\x80-\xff]/) - 256);
-  return iconv.decode(bytes, chardet.detect(bytes.subarray(start, start + ENCODING_SAMPLE_BYTES))!);
+  const sample = bytes.subarray(start, bytes.indexOf("\n", start + ENCODING_SAMPLE_BYTES) + 1 || bytes.length);
+  return iconv.decode(bytes, chardet.detect(Buffer.concat([sample, sample, sample, sample]))!);
 }
 
 function split(text: string, separator: string, preview = 0): Papa.ParseResult<string[]> {

@@ -20,8 +20,12 @@ function plainNumber(column: string, mark: DecimalMark): Selection {
   // Not IN, which DuckDB turns into a join that every cell must pass.
   const words = literal(`|${MISSING_WORDS.join("|")}|`);
   const isMissing = `${column} IS NULL OR contains(${words}, '|' || lower(trim(${column})) || '|')`;
+  // DuckDB would read 2_1 as 21.
   const otherwise = `CASE WHEN ${isMissing} THEN 'nan'::DOUBLE ELSE ${NOT_PLAIN} END`;
-  return { sql: `coalesce(try_cast(${digits} AS DOUBLE), ${otherwise})`, type: "DOUBLE" };
+  return {
+    sql: `coalesce(CASE WHEN NOT contains(${column}, '_') THEN try_cast(${digits} AS DOUBLE) END, ${otherwise})`,
+    type: "DOUBLE",
+  };
 }
 
 /** Whether some rows may not be data, which is for the general reader to judge. */
@@ -62,7 +66,11 @@ export async function readLargeDelimited(
   head: Buffer,
   request: FrameRequest,
 ): Promise<Frame> {
-  const { grid, header, separator } = splitText(path, head, request);
+  const { grid, header, separator } = splitText(
+    path,
+    head.subarray(0, head.lastIndexOf("\n") + 1 || head.length),
+    request,
+  );
   const sample = grid.slice(header.bodyStart, -1);
   if (sample.length === 0) throw new Error("its first lines are too long");
   const names = columnNames(path, header.names);

@@ -76,6 +76,12 @@ describe("a panel as people save it", () => {
     expect(row.sector).toBe(sector);
   });
 
+  test.each(["Nestlé", "银行", "5 €"])("UTF-8 in which only %s is not ASCII", async (name) => {
+    const rows = Array.from({ length: 40 }, (_, at) => `2020-01-03,A${at},Energy,${at}.5\n`);
+    const [row] = await rowsOf(`date,ticker,sector,x\n${rows.join("")}2020-01-02,A,${name},1\n`);
+    expect(row.sector).toBe(name);
+  });
+
   test("a path that looks like a pattern names one file", async () => {
     const path = folder({ "a[1].parquet": readFileSync(fixture("row-index.parquet")), "a1.parquet": "other" });
     expect(toRows(await readPanel(join(path, "a[1].parquet")))).toEqual(EXPECTED);
