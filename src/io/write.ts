@@ -60,7 +60,8 @@ async function isOurs(path: string, names?: readonly string[]): Promise<boolean>
   );
 }
 
-async function checkFolder(folder: string): Promise<void> {
+/** Throws unless the folder, or the nearest one above it that exists, can be written to. */
+export async function checkFolder(folder: string): Promise<void> {
   await access(folder, constants.W_OK).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ENOENT" || dirname(folder) === folder) throw error;
     return checkFolder(dirname(folder));
