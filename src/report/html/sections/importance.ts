@@ -1,0 +1,39 @@
+import { mean } from "../../../numeric/moments.ts";
+import type { FoldRecord } from "../../../study/results.ts";
+import { counted, percent } from "../../format.ts";
+import { percentTick } from "../charts/figure.ts";
+import { rowChart } from "../charts/rows.ts";
+import type { Entrant, Lineup } from "../lineup.ts";
+import type { Markup } from "../markup.ts";
+
+const MOST_FEATURES = 6;
+
+function importanceChart({ name, label, colour }: Entrant, folds: readonly FoldRecord[]): Markup {
+  const byFold = folds.map(({ importance }) => new Map(Object.entries(importance[name])));
+  const features = [...new Set(byFold.flatMap((shares) => [...shares.keys()]))].map((feature) => {
+    // A fit that left a feature out made no use of it.
+    const shares = byFold.map((fold) => fold.get(feature) ?? 0);
+    return { feature, shares, value: mean(shares) };
+  });
+  const rows = features
+    .filter(({ value }) => value > 0)
+    .toSorted((one, other) => other.value - one.value)
+    .slice(0, MOST_FEATURES)
+    .map(({ feature, shares, value }) => ({
+      label: feature,
+      dots: [{ value, colour }],
+      span: { ends: [Math.min(...shares), Math.max(...shares)] as const, colour },
+      note: percent(value, 0),
+    }));
+  return rowChart({
+    title: `What ${label} relies on`,
+    reading: `Its main features. The dot is the mean of ${counted(folds.length, "fit")}; a long bar means that the fits disagree.`,
+    rows,
+    x: { label: "Share of importance", tickFormat: percentTick },
+  });
+}
+
+/** One chart for each leader that was trained here. */
+export function importanceCharts(folds: readonly FoldRecord[], { leaders }: Lineup): Markup[] {
+  return leaders.filter(({ figures }) => figures.kind === "trained").map((leader) => importanceChart(leader, folds));
+}
