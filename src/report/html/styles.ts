@@ -30,7 +30,9 @@ summary { cursor: pointer; padding: 5px 0; }
 .findings { font-size: 14px; }
 .findings h2 { font-size: 15px; margin-bottom: 4px; }
 .findings details { border-top: 1px solid var(--rule); }
-.findings details p { margin: 0 0 8px 14px; color: var(--soft); font-size: 13px; }
+.findings small { display: block; }
+.findings small, .findings details p { margin-left: 14px; color: var(--soft); font-size: 13px; }
+.findings details p { margin-bottom: 8px; }
 
 .scroll { overflow-x: auto; }
 .grid + .scroll, .config { margin-top: 24px; }
@@ -78,7 +80,7 @@ dt { color: var(--soft); }
   .verdict { padding: 12px 14px; font-size: 15px; }
   .grid { grid-template-columns: minmax(0, 1fr); }
   .wide { grid-column: auto; }
-  .roomy { display: none; }
+  .roomy, .findings small { display: none; }
   .tight, .phone { display: block; }
   table { font-size: 13px; }
   th, td { padding-inline: 7px; }
@@ -87,15 +89,14 @@ dt { color: var(--soft); }
 @page { margin: 14mm; }
 @media print {
   body { padding: 0; font-size: 13px; }
-  nav { display: none; }
-  .grid { display: block; font-size: 0; }
+  nav, .findings small { display: none; }
+  .grid { display: block; font-size: 0; orphans: 1; widows: 1; }
   .grid > * { display: inline-block; width: 50%; padding: 0 10px 16px 0; vertical-align: top; font-size: 13px; }
-  .grid > .wide { width: 50%; }
   .roomy { display: none; }
   .tight { display: block; }
   figcaption { min-height: 64px; }
   figcaption p, .note { font-size: 11.5px; }
-  figure, tr, .tiles, .verdict { break-inside: avoid; }
+  figure, tr, .tiles, .verdict, .lead, .config { break-inside: avoid; }
   h2, h3, .lead { break-after: avoid; }
   .findings ::details-content { content-visibility: visible; }
   .findings details p ~ p { display: none; }

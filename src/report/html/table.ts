@@ -21,5 +21,5 @@ ${columns.map(({ cell, edge }) => markup`<td${edge}>${cell(figures)}</td>`)}</tr
 <thead><tr><th rowspan="2" scope="col" class="corner">Model</th>
 ${groups.map(([heading, { length }]) => markup`<th colspan="${length}" class="group edge">${heading}</th>`)}</tr>
 <tr>${columns.map(({ heading, edge }) => markup`<th scope="col"${edge}>${heading}</th>`)}</tr></thead>
-<tbody>${rows}</tbody></table></div><p class="note phone">The table scrolls sideways.</p>`;
+<tbody>${rows}</tbody></table></div><p class="note phone">Wide tables scroll sideways.</p>`;
 }

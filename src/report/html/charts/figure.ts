@@ -8,7 +8,7 @@ import { CHART_FONT_SIZE } from "../text.ts";
 /** A phone's width, and also one column's on a laptop, so text keeps its size on both. */
 export const COLUMN_WIDTH = 360;
 export const TWO_COLUMNS_WIDTH = 752;
-export const CHART_HEIGHT = 270;
+const CHART_HEIGHT = 270;
 export const MARGINS = { marginTop: 28, marginRight: 18, marginBottom: 42, marginLeft: 48 };
 
 /** Keeps text readable where it crosses a line. */

@@ -1,5 +1,6 @@
 import * as Plot from "@observablehq/plot";
-import { formatDate } from "../../../panel/panel.ts";
+import { range } from "../../../numeric/arrays.ts";
+import { dayOf, formatDate } from "../../../panel/panel.ts";
 import type { Entrant } from "../lineup.ts";
 import { type Markup, markup } from "../markup.ts";
 import { type Axis, type Caption, COLUMN_WIDTH, draw, figure, TWO_COLUMNS_WIDTH, zeroLine } from "./figure.ts";
@@ -32,13 +33,15 @@ export function dated(days: readonly number[], values: readonly number[]): Point
 
 /** An axis of days since 1970-01-01, with ticks at the starts of years, of months or of days. */
 export function dateAxis(from: number, to: number): Axis {
-  const days = Array.from({ length: to - from + 1 }, (_, index) => from + index);
-  const months = days.filter((day) => new Date(day * 86_400_000).getUTCDate() === 1);
-  const years = months.filter((day) => formatDate(day).endsWith("-01-01"));
+  const [firstYear, lastYear] = [from, to].map((day) => Number(formatDate(day).slice(0, 4)));
+  const firstDays = (months: readonly number[]): number[] =>
+    range(firstYear, lastYear + 1)
+      .flatMap((year) => months.map((month) => dayOf(`${year}-${String(month).padStart(2, "0")}-01`)))
+      .filter((day) => day >= from && day <= to);
   const units = [
-    { starts: years, characters: 4, most: 7 },
-    { starts: months, characters: 7, most: 4 },
-    { starts: days, characters: 10, most: 3 },
+    { starts: firstDays([1]), characters: 4, most: 7 },
+    { starts: firstDays(range(1, 13)), characters: 7, most: 4 },
+    { starts: range(from, to + 1), characters: 10, most: 3 },
   ];
   const { starts, characters, most } = units.find((unit) => unit.starts.length >= 3) ?? units[2];
   const step = Math.ceil(starts.length / most);
@@ -62,7 +65,7 @@ export function lineChart({ lines, x, y, level, wide, marks, ...caption }: LineC
     draw({
       width,
       x,
-      y: { grid: true, nice: true, ...y },
+      y: { grid: true, nice: true, insetBottom: 5, ...y },
       marks: [
         zeroLine(Plot.ruleY, level),
         // The best is drawn last, on top.

@@ -1,18 +1,26 @@
 import * as Plot from "@observablehq/plot";
-import type { Interval, ModelFigures } from "../../../evaluation/results.ts";
-import { type Entrant, GREY, INK } from "../lineup.ts";
+import type { Interval } from "../../../evaluation/results.ts";
+import { INK } from "../lineup.ts";
 import type { Markup } from "../markup.ts";
 import { shorten, textWidth } from "../text.ts";
 import { type Axis, type Caption, COLUMN_WIDTH, draw, figure, HALO, MARGINS, zeroLine } from "./figure.ts";
-import { legend, type Shape, shapeSwatch } from "./legend.ts";
+import type { Shape } from "./legend.ts";
 
 /** A longer label goes above its row, not beside it. */
 const WIDEST_BESIDE = 125;
 const MARGIN_TOP = 6;
 
+interface Dot {
+  readonly value: number;
+  readonly colour: string;
+  readonly shape?: Shape;
+  /** How far below the row's line it sits, in rows. */
+  readonly drop?: number;
+}
+
 export interface Row {
   readonly label: string;
-  readonly dots: readonly { readonly value: number; readonly colour: string; readonly shape?: Shape }[];
+  readonly dots: readonly Dot[];
   readonly span?: { readonly ends: Interval; readonly colour: string };
   /** The row's main figure, written at its right. */
   readonly note?: string;
@@ -44,7 +52,9 @@ function labelMarks(rows: readonly Row[], beside: boolean): Plot.Markish {
 /** Named rows along one scale of numbers. Rows are placed by position, so equal or odd names do no harm. */
 export function rowChart({ rows, x, key, threshold = NaN, ...caption }: RowChart): Markup {
   const dots = rows
-    .flatMap((row, y) => row.dots.map(({ value, colour, shape = "dot" }) => ({ value, colour, shape, y })))
+    .flatMap((row, y) =>
+      row.dots.map(({ value, colour, shape = "dot", drop = 0 }) => ({ value, colour, shape, y: y + drop })),
+    )
     .filter(({ value }) => Number.isFinite(value));
   if (dots.length === 0) return figure(caption, null);
   const spans = rows.flatMap(({ span }, y) =>
@@ -85,38 +95,4 @@ export function rowChart({ rows, x, key, threshold = NaN, ...caption }: RowChart
     ],
   });
   return figure(caption, [chart, key ?? null]);
-}
-
-export interface ModelChart extends Omit<RowChart, "rows" | "key"> {
-  readonly entrants: readonly Entrant[];
-  /** Up to three figures for each model. The last is the one that counts: it is solid, and written out. */
-  readonly measures: readonly (readonly [label: string, value: (figures: ModelFigures) => number])[];
-  readonly format: (value: number) => string;
-  /** The bar behind the dots. By default it joins them. */
-  readonly interval?: (figures: ModelFigures) => Interval;
-}
-
-/** One row for each model. */
-export function modelChart({ entrants, measures, format, interval, ...chart }: ModelChart): Markup {
-  const shapes = measures.map((_, index): Shape => {
-    if (index === measures.length - 1) return "dot";
-    return index === 0 ? "ring" : "diamond";
-  });
-  const rows = entrants.map(({ label, colour, figures }): Row => {
-    const values = measures.map(([, value]) => value(figures));
-    return {
-      label,
-      dots: values.map((value, index) => ({ value, colour, shape: shapes[index] })),
-      span: { ends: interval?.(figures) ?? [Math.min(...values), Math.max(...values)], colour },
-      note: format(values[values.length - 1]),
-      isReference: figures.kind === "reference",
-    };
-  });
-  const key = legend(measures.map(([label], index) => [shapeSwatch(shapes[index], GREY), label]));
-  return rowChart({ ...chart, rows, key: measures.length > 1 ? key : undefined });
-}
-
-/** The key to rows that hold one dot for each model. */
-export function dotKey(entrants: readonly Entrant[]): Markup {
-  return legend(entrants.map(({ label, colour }) => [shapeSwatch("dot", colour), label]));
 }

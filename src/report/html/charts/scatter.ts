@@ -2,17 +2,18 @@ import * as Plot from "@observablehq/plot";
 import { type Entrant, GREY, type Lineup, PALE } from "../lineup.ts";
 import type { Markup } from "../markup.ts";
 import { textWidth } from "../text.ts";
-import { type Caption, CHART_HEIGHT, COLUMN_WIDTH, draw, figure, HALO, MARGINS, zeroLine } from "./figure.ts";
+import { type Caption, COLUMN_WIDTH, draw, figure, HALO, MARGINS, zeroLine } from "./figure.ts";
 import { legend, shapeSwatch } from "./legend.ts";
 import { placeLabels, type Spot } from "./place-labels.ts";
 
 /** A longer name gives way to the model's place in the table. */
 const WIDEST_LABEL = 110;
+const HEIGHT = 300;
 const FRAME = {
   left: MARGINS.marginLeft,
   right: COLUMN_WIDTH - MARGINS.marginRight,
   top: MARGINS.marginTop,
-  bottom: CHART_HEIGHT - MARGINS.marginBottom,
+  bottom: HEIGHT - MARGINS.marginBottom,
 };
 
 interface Dimension {
@@ -59,18 +60,22 @@ export function scatterChart(caption: Caption, lineup: Lineup, x: Dimension, y: 
   );
   const position = { x: x.value, y: y.value };
   const chart = draw({
+    height: HEIGHT,
     x: { label: x.label, domain: across.domain, grid: true },
     y: { label: y.label, domain: up.domain, grid: true },
     marks: [
       zeroLine(Plot.ruleY),
       Plot.dot(others, { ...position, r: 2.5, fill: PALE }),
-      labels.map(({ tether }) => tether && Plot.line(tether.map(point), { stroke: GREY, strokeWidth: 0.7 })),
+      labels.map(({ tether }) => tether && Plot.line(tether.map(point), { stroke: GREY, strokeWidth: 1 })),
       Plot.dot(references, { ...position, r: 4.5, symbol: "square", stroke: "colour", fill: "white" }),
       Plot.dot(leaders.toReversed(), { ...position, r: 5.5, fill: "colour", stroke: "white", strokeWidth: 1 }),
       Plot.text(labels.map(point), { text: labels.map(({ text }) => text), ...HALO }),
     ],
   });
-  const key = numbered.map(({ colour, place, label }): [Markup, string] => [shapeSwatch("dot", colour), `#${place} ${label}`]);
+  const key = numbered.map(({ colour, place, label }): [Markup, string] => [
+    shapeSwatch("dot", colour),
+    `#${place} ${label}`,
+  ]);
   if (others.length > 0) key.push([shapeSwatch("dot", PALE), "other trials"]);
   return figure(caption, [chart, key.length > 0 && legend(key)]);
 }

@@ -2,7 +2,7 @@ import type { Verdict } from "../../../evaluation/results.ts";
 import type { Results } from "../../../study/results.ts";
 import { fixed, percent } from "../../format.ts";
 import { percentTick } from "../charts/figure.ts";
-import { modelChart } from "../charts/rows.ts";
+import { modelChart } from "../charts/models.ts";
 import { grid, type Section } from "../layout.ts";
 import type { Lineup } from "../lineup.ts";
 import { type Content, type Markup, markup } from "../markup.ts";
@@ -39,7 +39,7 @@ function tiles({ trials, pValue, dayLatePValue, expectedMaximumSharpe, overfitti
     Number.isFinite(value) && markup`<li><b>${format(value)}</b>${meaning}</li>`;
   return markup`<ul class="tiles">${[
     tile(trials, String, `${trials === 1 ? "trial" : "trials"} counted, with any declared from earlier studies`),
-    tile(expectedMaximumSharpe, fixed, "is the Sharpe ratio that the best trial would reach by luck"),
+    trials > 1 && tile(expectedMaximumSharpe, fixed, "is the Sharpe ratio that the best trial would reach by luck"),
     tile(pValue, chance, "chance that luck alone gives a best trial this good; evidence needs under 5%"),
     tile(dayLatePValue, chance, "is the same chance when trades are a day late"),
     tile(
@@ -52,15 +52,15 @@ function tiles({ trials, pValue, dayLatePValue, expectedMaximumSharpe, overfitti
 
 export function evidence({ verdict }: Results, { leaders, charted }: Lineup): Section {
   const compared = leaders.filter(({ figures }) => figures.versusRidge);
+  const selected = verdict.trials > 1;
   const charts = [
     modelChart({
       title: "How sure is each Sharpe ratio",
-      reading:
-        "A bar that crosses zero could be no edge at all. The dashed line is what the best trial would reach by luck.",
+      reading: `A bar that crosses zero could be no edge at all.${selected ? " The dashed line is what the best trial would reach by luck." : ""}`,
       entrants: charted,
       measures: [["Sharpe ratio", ({ sharpe }) => sharpe.netBetaFree]],
       interval: ({ sharpeInterval }) => sharpeInterval,
-      threshold: verdict.expectedMaximumSharpe,
+      threshold: selected ? verdict.expectedMaximumSharpe : undefined,
       format: fixed,
       x: { label: "Net beta-free Sharpe, 95% interval" },
     }),
@@ -85,7 +85,7 @@ export function evidence({ verdict }: Results, { leaders, charted }: Lineup): Se
       ],
       threshold: 0.95,
       format: (value) => percent(value, 0),
-      x: { label: "Probability", domain: [0, 1], ticks: [0, 0.5, 1], tickFormat: percentTick },
+      x: { label: "Confidence", domain: [0, 1], ticks: [0, 0.5, 1], tickFormat: percentTick },
     }),
   ];
   return {
@@ -96,6 +96,7 @@ export function evidence({ verdict }: Results, { leaders, charted }: Lineup): Se
 ${modelTable(leaders, compared.length > 0 ? [...TESTS, VERSUS_RIDGE] : TESTS, verdict.best)}
 <p class="note">PSR, the probabilistic Sharpe ratio, is the confidence that the true net beta-free Sharpe ratio is above zero.
 DSR, the deflated one, is the confidence that it is above what luck would give the best trial. Intervals and t allow for
-returns that depend on earlier ones, but not for the number of trials.</p>`,
+returns that depend on earlier ones, but not for the number of trials. The verdict rests on the chance of luck above,
+which comes from resampling all the trials together, so DSR can differ from it.</p>`,
   };
 }

@@ -1,6 +1,6 @@
 import { fixed } from "../../format.ts";
 import { percentTick } from "../charts/figure.ts";
-import { dotKey, modelChart, rowChart } from "../charts/rows.ts";
+import { categoryChart, modelChart } from "../charts/models.ts";
 import type { Lineup } from "../lineup.ts";
 import type { Content } from "../markup.ts";
 
@@ -8,23 +8,23 @@ const MOST_SECTORS = 10;
 
 function sectorChart({ leaders }: Lineup): Content {
   const sectors = leaders[0].figures.sectorExposure.map(({ sector }, index) => {
-    const dots = leaders.map(({ colour, figures }) => ({ colour, value: figures.sectorExposure[index].weight }));
-    return { label: sector, dots: dots.toReversed(), size: Math.max(...dots.map(({ value }) => Math.abs(value))) };
+    const values = leaders.map(({ figures }) => figures.sectorExposure[index].weight);
+    return { label: sector, values, size: Math.max(...values.map(Math.abs)) };
   });
   if (sectors.length === 0) return null;
   const cut = sectors.length > MOST_SECTORS ? ` These are the ${MOST_SECTORS} largest bets of ${sectors.length}.` : "";
   const largest = sectors.toSorted((one, other) => other.size - one.size).slice(0, MOST_SECTORS);
-  return rowChart({
+  return categoryChart({
     title: "Exposure to sectors",
     reading: `A dot away from zero is a standing bet on that sector.${cut}`,
-    rows: largest,
+    entrants: leaders,
+    categories: largest,
     // Sector-neutral weights differ from zero by rounding alone, which must not fill the chart.
     x: {
       label: "Mean net weight",
       tickFormat: percentTick,
       domain: largest[0].size < 0.01 ? [-0.01, 0.01] : undefined,
     },
-    key: dotKey(leaders),
   });
 }
 
@@ -36,8 +36,8 @@ export function exposureCharts(lineup: Lineup): Content {
       reading: "At zero, the portfolio does not move with the market; at 1, it moves as much as the market does.",
       entrants: lineup.charted,
       measures: [
-        ["realised", ({ realisedBeta }) => realisedBeta],
         ["predicted from the stocks' betas", ({ beta }) => beta],
+        ["realised", ({ realisedBeta }) => realisedBeta],
       ],
       format: fixed,
       x: { label: "Beta" },

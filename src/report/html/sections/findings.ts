@@ -8,25 +8,33 @@ import { listed } from "../text.ts";
 const MOST_MESSAGES = 8;
 const MOST_SUBJECTS = 4;
 
-const HEADINGS: Record<Finding["code"], string> = {
-  leak: "Seems to know the future, and was left out",
-  "too-good": "Too good to trust",
-  "volatility-bet": "Mostly a bet on volatility",
-  "beta-bet": "Partly a bet on the market",
-  "day-late": "Fades when traded a day late",
-  "constant-score": "Never held a position",
-  survivorship: "Failed stocks seem to be missing",
-  "unknown-returns": "Some holdings have no return",
-  "skipped-dates": "Some dates were skipped",
+/** With more kinds of finding than this, their explanations would push the table off the first screen. */
+const MOST_EXPLAINED = 3;
+
+const KINDS: Record<Finding["code"], readonly [heading: string, explanation: string]> = {
+  leak: ["Left out as a likely leak", "It predicts so well that it probably holds data from the future."],
+  "too-good": ["Too good to trust", "The scores may have seen the test dates."],
+  "volatility-bet": ["Mostly a bet on volatility", "The scores follow how far a stock moves, not which way."],
+  "beta-bet": ["Partly a bet on the market", "Some of the result is the market's. Read the beta-free figure."],
+  "day-late": ["Fades when traded a day late", "The result needs trades at the close that made the signal."],
+  "constant-score": ["Never held a position", "The scores gave the portfolio nothing to choose between."],
+  survivorship: ["Failed stocks seem to be missing", "A list of survivors flatters risky stocks."],
+  "unknown-returns": ["Some holdings have no return", "They were counted as earning nothing."],
+  "skipped-dates": ["Some dates were skipped", "They had one stock or no known return."],
 };
 
-function group(code: Finding["code"], members: readonly Finding[]): Markup {
+function group(members: readonly Finding[], explained: boolean): Markup {
+  const [heading, explanation] = KINDS[members[0].code];
   const subjects = members.map(({ subject }) => subject).filter((subject) => subject !== "panel");
   const unshown = members.length - MOST_MESSAGES;
-  return folded(markup`<b>${HEADINGS[code]}</b>${subjects.length > 0 && `: ${listed(subjects, MOST_SUBJECTS)}`}`, [
-    members.slice(0, MOST_MESSAGES).map(({ message }) => markup`<p>${message}</p>`),
-    unshown > 0 && markup`<p>results.json has ${counted(unshown, "more finding")} of this kind.</p>`,
-  ]);
+  const line = markup`<b>${heading}</b>${subjects.length > 0 && `: ${listed(subjects, MOST_SUBJECTS)}`}`;
+  return folded(
+    [line, explained && markup`<small>${explanation}</small>`],
+    [
+      members.slice(0, MOST_MESSAGES).map(({ message }) => markup`<p>${message}</p>`),
+      unshown > 0 && markup`<p>results.json has ${counted(unshown, "more finding")} of this kind.</p>`,
+    ],
+  );
 }
 
 /** One line for each kind of finding, which opens to its messages. Those on the best trials come first. */
@@ -34,10 +42,11 @@ export function findingsList(findings: readonly Finding[], { trials }: Lineup): 
   const places = new Map(trials.map(({ name, place }) => [name, place]));
   const placeOf = ({ subject }: Finding): number => places.get(subject) ?? 0;
   const ordered = findings.toSorted((one, other) => placeOf(one) - placeOf(other));
-  const groups = [...new Set(findings.map(({ code }) => code))].map((code) =>
+  const codes = [...new Set(findings.map(({ code }) => code))];
+  const groups = codes.map((code) =>
     group(
-      code,
       ordered.filter((finding) => finding.code === code),
+      codes.length <= MOST_EXPLAINED,
     ),
   );
   const none = markup`<p>None of the checks for leaks, hidden bets and gaps in the data found anything.</p>`;

@@ -1,6 +1,6 @@
 import { mean } from "../../../numeric/moments.ts";
 import type { FoldRecord } from "../../../study/results.ts";
-import { counted, percent } from "../../format.ts";
+import { percent } from "../../format.ts";
 import { percentTick } from "../charts/figure.ts";
 import { rowChart } from "../charts/rows.ts";
 import type { Entrant, Lineup } from "../lineup.ts";
@@ -27,7 +27,10 @@ function importanceChart({ name, label, colour }: Entrant, folds: readonly FoldR
     }));
   return rowChart({
     title: `What ${label} relies on`,
-    reading: `Its main features. The dot is the mean of ${counted(folds.length, "fit")}; a long bar means that the fits disagree.`,
+    reading:
+      folds.length > 1
+        ? `Its main features. The dot is the mean of ${folds.length} fits; a long bar means that the fits disagree.`
+        : "Its main features, in its one fit. Further right counts for more.",
     rows,
     x: { label: "Share of importance", tickFormat: percentTick },
   });

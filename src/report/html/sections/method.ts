@@ -22,13 +22,11 @@ function dataAsRead(results: Results): Markup {
     data.roles[role] === undefined ? undefined : markup`<code>${shorten(data.roles[role])}</code>`;
   return markup`<div><h3>The data as read</h3>${facts([
     ["Size", `${counted(data.rows, "row")}, ${counted(data.assets, "stock")}`],
-    [
-      "Dates",
-      `${data.from} to ${data.to}: ${counted(data.periods, "date")}, ${Math.round(data.periodsPerYear)} a year`,
-    ],
+    ["Span", `${data.from} to ${data.to}`],
+    ["Dates", `${data.periods}, at ${Math.round(data.periodsPerYear)} a year`],
     ["Tested", `${test.from} to ${test.to}: ${counted(test.periods, "date")}`],
     ["Warm-up", test.warmUpPeriods > 0 && `${counted(test.warmUpPeriods, "date")}, used only to size positions`],
-    ["Return", [column("return") ?? null, ` over the next ${counted(data.horizon, "period")}`]],
+    ["Return", [column("return") ?? null, `, spanning ${counted(data.horizon, "period")}`]],
     ["A day late", column("lateReturn")],
     ["Sector", column("sector")],
     ["Volatility", column("volatility") ?? ESTIMATED],

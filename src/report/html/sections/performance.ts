@@ -1,47 +1,19 @@
 import * as Plot from "@observablehq/plot";
 import { compound, drawdowns } from "../../../evaluation/performance.ts";
-import { range } from "../../../numeric/arrays.ts";
 import type { Study } from "../../../study/results.ts";
 import { counted, fixed, percent } from "../../format.ts";
-import { type Axis, percentTick } from "../charts/figure.ts";
-import { dateAxis, dated, type Line, lineChart, linesOf } from "../charts/lines.ts";
-import { dotKey, modelChart, rowChart } from "../charts/rows.ts";
+import { capitalAxis } from "../charts/capital-axis.ts";
+import { percentTick } from "../charts/figure.ts";
+import { dateAxis, dated, type LineChart, lineChart, linesOf } from "../charts/lines.ts";
+import { categoryChart, modelChart } from "../charts/models.ts";
 import { grid, type Section } from "../layout.ts";
 import type { Lineup } from "../lineup.ts";
 import type { Markup } from "../markup.ts";
 
-/** A log scale cannot reach zero, so ruin is drawn here. */
-const LEAST_CAPITAL = 0.01;
-const WIDEST_LINEAR_RATIO = 8;
-
-/** A log scale once one line's growth would flatten the others. */
-function capitalAxis(lines: readonly Line[]): Axis {
-  const values = lines.flatMap(({ points }) => points.map(([, value]) => value)).filter(Number.isFinite);
-  const low = Math.max(
-    LEAST_CAPITAL,
-    values.reduce((least, value) => Math.min(least, value), 1),
-  );
-  const high = values.reduce((most, value) => Math.max(most, value), 1);
-  if (high / low <= WIDEST_LINEAR_RATIO) return { label: "Value of 1 invested" };
-  const powers = range(Math.floor(Math.log10(low)), Math.ceil(Math.log10(high)) + 1);
-  const ticks = powers
-    .filter((power) => power % Math.ceil(powers.length / 8) === 0)
-    .flatMap((power) => (high / low < 500 ? [1, 2, 5] : [1]).map((digit) => digit * 10 ** power))
-    .filter((tick) => tick >= low && tick <= high);
-  return {
-    label: "Value of 1 invested (log scale)",
-    type: "log",
-    domain: [low, high],
-    clamp: true,
-    nice: false,
-    ticks,
-  };
-}
-
 function throughTime({ results, history: { dates } }: Study, { charted, leaders }: Lineup): Markup[] {
   const { horizon } = results.data;
   const x = dateAxis(dates[0], dates[dates.length - 1]);
-  const growth = (field: "net" | "netBetaFree"): { lines: Line[]; x: Axis; y: Axis; level: number; wide: true } => {
+  const growth = (field: "net" | "netBetaFree"): Omit<LineChart, "title" | "reading"> => {
     const lines = linesOf(charted, ({ series }) => dated(dates, compound(series[field], horizon)));
     return { lines, x, y: capitalAxis(lines), level: 1, wide: true };
   };
@@ -67,15 +39,15 @@ function throughTime({ results, history: { dates } }: Study, { charted, leaders 
 }
 
 function byYear({ leaders }: Lineup): Markup {
-  return rowChart({
+  return categoryChart({
     title: "Year by year",
     reading: "Look for results that rest on a single year. The first and last years may be partial.",
-    rows: leaders[0].figures.years.map(({ year }, index) => ({
+    entrants: leaders,
+    categories: leaders[0].figures.years.map(({ year }, index) => ({
       label: String(year),
-      dots: leaders.toReversed().map(({ colour, figures }) => ({ colour, value: figures.years[index].netBetaFree })),
+      values: leaders.map(({ figures }) => figures.years[index].netBetaFree),
     })),
     x: { label: "Net beta-free return", tickFormat: percentTick },
-    key: dotKey(leaders),
   });
 }
 
@@ -97,7 +69,7 @@ export function performance(study: Study, lineup: Lineup): Section {
       lineChart({
         title: "Sharpe ratio against cost",
         reading: `The same trades at other costs; a line breaks even at zero.${paid.length > 0 ? " The upright line is the cost assumed." : ""}`,
-        lines: linesOf(charted, ({ figures }) => figures.sharpeByCost.map(({ costBp, sharpe }) => [costBp, sharpe])),
+        lines: linesOf(leaders, ({ figures }) => figures.sharpeByCost.map(({ costBp, sharpe }) => [costBp, sharpe])),
         x: { label: "Cost per side, in basis points" },
         y: { label: "Net beta-free Sharpe ratio" },
         marks: Plot.ruleX(paid),

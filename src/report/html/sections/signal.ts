@@ -25,6 +25,7 @@ function icThroughTime({ results, history: { dates } }: Study, { charted }: Line
     ),
     x: dateAxis(ends[0], ends[ends.length - 1]),
     y: { label: `IC, mean of the last ${counted(window, "date")}` },
+    wide: true,
   });
 }
 

@@ -26,7 +26,10 @@ const PORTFOLIO: Column[] = [
   ["Net return a year", ({ annualReturn }) => percent(annualReturn.net)],
   ["Worst drawdown", ({ maxDrawdown }) => percent(maxDrawdown)],
   ["Turnover", ({ turnover }) => fixed(turnover)],
-  ["Beta", ({ beta }) => fixed(beta)],
+];
+const BETA: Column[] = [
+  ["Predicted", ({ beta }) => fixed(beta)],
+  ["Realised", ({ realisedBeta }) => fixed(realisedBeta)],
 ];
 
 function tables({ data, verdict }: Results, { trials, leaders, references }: Lineup): Markup {
@@ -34,6 +37,7 @@ function tables({ data, verdict }: Results, { trials, leaders, references }: Lin
     ["Sharpe ratio", data.roles.lateReturn ? [...SHARPE, DAY_LATE] : SHARPE],
     ["Ranking", RANKING],
     ["Portfolio", PORTFOLIO],
+    ["Beta", BETA],
   ];
   const shown = trials.length > MOST_UNFOLDED ? leaders : trials;
   const longList = trials.slice(0, MOST_FOLDED);
@@ -49,12 +53,20 @@ correlation of the whole list with the next return. Turnover is capital traded p
 ${shown !== trials && folded(summary, modelTable([...longList, ...references], groups, verdict.best))}`;
 }
 
+function headline({ verdict: { evidence, best }, findings }: Results): { text: string; tone: "yes" | "no" } {
+  if (!evidence) return { text: "No evidence of profit", tone: "no" };
+  // The statistics cannot see that scores were made with hindsight, so that doubt comes first.
+  if (findings.some(({ code, subject }) => code === "too-good" && subject === best))
+    return { text: "The best result is too good to trust", tone: "no" };
+  return { text: "Evidence of profit in this test", tone: "yes" };
+}
+
 /** The first screen: the verdict, the findings and the table of models. */
 export function summary(results: Results, lineup: Lineup): Markup {
   const { data, test, verdict, findings, config } = results;
-  const headline = verdict.evidence ? "Evidence of profit in this test" : "No evidence of profit";
+  const { text, tone } = headline(results);
   return markup`<section id="summary"><div class="opening">
-<div class="verdict ${verdict.evidence ? "yes" : "no"}"><h1>${headline}</h1><p>${verdict.message}</p>
+<div class="verdict ${tone}"><h1>${text}</h1><p>${verdict.message}</p>
 <p class="note">${counted(data.assets, "stock")}, tested on ${counted(test.periods, "date")} from ${test.from} to ${test.to}, with the
 ${config.portfolio ?? ""} portfolio and costs of ${costsOf(results)}. A backtest is no promise of future returns.</p></div>
 ${findingsList(findings, lineup)}</div>${tables(results, lineup)}</section>\n`;

@@ -4,7 +4,7 @@ import type { Results } from "../../../study/results.ts";
 import { fixed } from "../../format.ts";
 import { draw, figure, percentTick } from "../charts/figure.ts";
 import { legend, lineSwatch } from "../charts/legend.ts";
-import { modelChart } from "../charts/rows.ts";
+import { modelChart } from "../charts/models.ts";
 import { scatterChart } from "../charts/scatter.ts";
 import { grid, type Section } from "../layout.ts";
 import { INK, type Lineup, PALE } from "../lineup.ts";
@@ -33,7 +33,7 @@ function extremesChart(sixths: readonly VolatilitySixth[]): Markup {
       ticks: [...names.keys()],
       tickFormat: (index: number) => names[index],
     },
-    y: { label: "Share of next returns", tickFormat: percentTick, grid: true, nice: true },
+    y: { label: "How often, in the next period", tickFormat: percentTick, grid: true, nice: true },
     marks: [
       EXTREMES.map(({ field, colour, shift }) =>
         Plot.rectY(sixths, {
@@ -54,7 +54,7 @@ function extremesChart(sixths: readonly VolatilitySixth[]): Markup {
 function ndcgInContext({ trials, references }: Lineup): string {
   const highest = Math.max(...trials.map(({ figures }) => figures.ndcg).filter(Number.isFinite));
   const top = trials.find(({ figures }) => figures.ndcg === highest);
-  if (!top) return "";
+  if (!top || Number.isNaN(top.figures.sharpe.netBetaFree)) return "";
   const yardsticks = references.map(({ label, figures }) => `${label} ${fixed(figures.ndcg, 3)}`).join(", ");
   return ` Here ${top.label} has the highest NDCG of the trials, ${fixed(highest, 3)} (${yardsticks}), and a net beta-free Sharpe ratio of ${fixed(top.figures.sharpe.netBetaFree)}.`;
 }
