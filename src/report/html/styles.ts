@@ -103,6 +103,6 @@ dt { color: var(--soft); }
   .scroll { overflow: visible; }
   table, thead th { font-size: 10.5px; }
   th, td { padding: 3px 4px; }
-  .name { max-width: 170px; }
+  .name { max-width: 150px; }
 }
 `;

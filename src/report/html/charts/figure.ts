@@ -14,10 +14,13 @@ export const MARGINS = { marginTop: 28, marginRight: 18, marginBottom: 42, margi
 /** Keeps text readable where it crosses a line. */
 export const HALO = { fill: "currentColor", stroke: "white", strokeWidth: 3 };
 
+const NOTHING = "Nothing to show: the test is too short, or the results never varied.";
+
 export interface Caption {
   readonly title: string;
   /** One line on how to read the chart. */
   readonly reading: string;
+  readonly whyEmpty?: string;
 }
 
 export interface Axis extends Plot.ScaleOptions {
@@ -58,8 +61,7 @@ export function draw({ x, y, ...options }: Plot.PlotOptions): Markup {
   return new Markup(chart.outerHTML);
 }
 
-/** A chart under its caption. Without a chart, it says that there is nothing to show. */
-export function figure({ title, reading }: Caption, chart: Content, wide = false): Markup {
-  const line = chart ? reading : "Nothing to show: this study gives no such figure.";
-  return markup`<figure${wide && markup` class="wide"`}><figcaption><h3>${title}</h3><p>${line}</p></figcaption><div>${chart}</div></figure>\n`;
+/** A chart under its caption. Without a chart, the reason for that stands in place of the reading. */
+export function figure({ title, reading, whyEmpty = NOTHING }: Caption, chart: Content, wide = false): Markup {
+  return markup`<figure${wide && markup` class="wide"`}><figcaption><h3>${title}</h3><p>${chart ? reading : whyEmpty}</p></figcaption><div>${chart}</div></figure>\n`;
 }

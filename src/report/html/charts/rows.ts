@@ -53,7 +53,7 @@ function labelMarks(rows: readonly Row[], beside: boolean): Plot.Markish {
 export function rowChart({ rows, x, key, threshold = NaN, ...caption }: RowChart): Markup {
   const dots = rows
     .flatMap((row, y) =>
-      row.dots.map(({ value, colour, shape = "dot", drop = 0 }) => ({ value, colour, shape, y: y + drop })),
+      row.dots.map(({ value, colour, shape = "dot", drop = 0 }) => ({ value, colour, shape, y, drop })),
     )
     .filter(({ value }) => Number.isFinite(value));
   if (dots.length === 0) return figure(caption, null);
@@ -64,6 +64,8 @@ export function rowChart({ rows, x, key, threshold = NaN, ...caption }: RowChart
   const beside = widest <= WIDEST_BESIDE;
   const noteWidth = Math.max(...rows.map(({ note = "" }) => textWidth(note)));
   const rowHeight = beside ? 25 : 35;
+  // Staggered dots need a band, not a line, to show which row they belong to.
+  const staggered = dots.some(({ drop }) => drop !== 0);
   const chart = draw({
     height: MARGIN_TOP + rows.length * rowHeight + MARGINS.marginBottom,
     marginTop: MARGIN_TOP,
@@ -72,13 +74,13 @@ export function rowChart({ rows, x, key, threshold = NaN, ...caption }: RowChart
     x: { grid: true, ticks: 4, inset: 8, ...x },
     y: { axis: null, domain: beside ? [rows.length - 0.5, -0.5] : [rows.length - 0.7, -0.7] },
     marks: [
-      Plot.ruleY([...rows.keys()], { strokeOpacity: 0.08 }),
+      Plot.ruleY([...rows.keys()], { strokeOpacity: staggered ? 0.05 : 0.08, strokeWidth: staggered ? 19 : 1 }),
       zeroLine(Plot.ruleX),
       Number.isFinite(threshold) ? Plot.ruleX([threshold], { strokeDasharray: "4 3" }) : null,
       Plot.ruleY(spans, { y: "y", x1: "low", x2: "high", stroke: "colour", strokeWidth: 3, strokeOpacity: 0.5 }),
       Plot.dot(dots, {
         x: "value",
-        y: "y",
+        y: ({ y, drop }) => y + (beside ? drop : drop / 2),
         r: 4,
         symbol: ({ shape }: { shape: Shape }) => (shape === "diamond" ? "diamond2" : "circle"),
         fill: ({ shape, colour }) => (shape === "dot" ? colour : "white"),

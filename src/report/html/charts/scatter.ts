@@ -67,8 +67,8 @@ export function scatterChart(caption: Caption, lineup: Lineup, x: Dimension, y: 
       zeroLine(Plot.ruleY),
       Plot.dot(others, { ...position, r: 2.5, fill: PALE }),
       labels.map(({ tether }) => tether && Plot.line(tether.map(point), { stroke: GREY, strokeWidth: 1 })),
-      Plot.dot(references, { ...position, r: 4.5, symbol: "square", stroke: "colour", fill: "white" }),
       Plot.dot(leaders.toReversed(), { ...position, r: 5.5, fill: "colour", stroke: "white", strokeWidth: 1 }),
+      Plot.dot(references, { ...position, r: 4.5, symbol: "square", stroke: "colour" }),
       Plot.text(labels.map(point), { text: labels.map(({ text }) => text), ...HALO }),
     ],
   });

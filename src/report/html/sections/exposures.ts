@@ -5,6 +5,8 @@ import type { Lineup } from "../lineup.ts";
 import type { Content } from "../markup.ts";
 
 const MOST_SECTORS = 10;
+/** Sector-neutral weights miss zero by a little, which is no bet. */
+const LEAST_BET = 0.001;
 
 function sectorChart({ leaders }: Lineup): Content {
   const sectors = leaders[0].figures.sectorExposure.map(({ sector }, index) => {
@@ -18,13 +20,9 @@ function sectorChart({ leaders }: Lineup): Content {
     title: "Exposure to sectors",
     reading: `A dot away from zero is a standing bet on that sector.${cut}`,
     entrants: leaders,
-    categories: largest,
-    // Sector-neutral weights differ from zero by rounding alone, which must not fill the chart.
-    x: {
-      label: "Mean net weight",
-      tickFormat: percentTick,
-      domain: largest[0].size < 0.01 ? [-0.01, 0.01] : undefined,
-    },
+    whyEmpty: `None to show: the mean net weight is under ${percentTick(LEAST_BET)} in every sector.`,
+    categories: largest[0].size < LEAST_BET ? [] : largest,
+    x: { label: "Mean net weight", tickFormat: percentTick },
   });
 }
 

@@ -31,6 +31,7 @@ function importanceChart({ name, label, colour }: Entrant, folds: readonly FoldR
       folds.length > 1
         ? `Its main features. The dot is the mean of ${folds.length} fits; a long bar means that the fits disagree.`
         : "Its main features, in its one fit. Further right counts for more.",
+    whyEmpty: "It made no use of any feature.",
     rows,
     x: { label: "Share of importance", tickFormat: percentTick },
   });
