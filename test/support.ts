@@ -1,5 +1,7 @@
-import { readFileSync } from "node:fs";
-import { expect } from "vitest";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished } from "vitest";
 
 /** A fixture of the peers' outputs, with null read as NaN. */
 export function golden(name) {
@@ -24,4 +26,25 @@ export function expectClose(actual, expected, tolerance) {
         !(Math.abs(pair.actual - pair.expected) <= tolerance * Math.max(1, Math.abs(pair.expected))),
     );
   expect(misses.slice(0, 3)).toEqual([]);
+}
+
+/** The date this many steps of `days` after Friday 3 January 2020. */
+export function dateAt(period, days = 7) {
+  return new Date(Date.UTC(2020, 0, 3 + days * period)).toISOString().slice(0, 10);
+}
+
+/** Row objects for stocks A00, A01, ... A stock is absent where `columnsAt` returns nothing. */
+export function rowsOf(periods, stocks, columnsAt, days = 7) {
+  return Array.from({ length: periods * stocks }, (_, row) => {
+    const [period, stock] = [Math.floor(row / stocks), row % stocks];
+    const columns = columnsAt(period, stock);
+    return columns && { date: dateAt(period, days), asset: `A${String(stock).padStart(2, "0")}`, ...columns };
+  }).filter(Boolean);
+}
+
+/** A new folder that is removed when the test ends. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "rankfolio-test-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
 }

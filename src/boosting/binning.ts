@@ -1,8 +1,7 @@
 import { BLOCK_ROWS } from "../kernels/assembly/layout.ts";
 import type { Team } from "../kernels/team.ts";
 import { workspace } from "../kernels/workspace.ts";
-import { gather, type Numbers } from "../numeric/arrays.ts";
-import { randomStream } from "../numeric/random.ts";
+import { clamp, copyRows, gather, type Numbers } from "../numeric/arrays.ts";
 import { ascendingOrder, forEachTie } from "../numeric/ranks.ts";
 
 /** Ascending inclusive upper bounds of a feature's bins. The last is OPEN_EDGE; missing values take the bin after it. */
@@ -12,18 +11,8 @@ export type Edges = readonly number[];
 export const OPEN_EDGE = Number.MAX_VALUE;
 
 /** About 130 rows a bin place the edges within a tenth of a bin. */
-const SAMPLE_ROWS = 32_768;
+export const EDGE_SAMPLE_ROWS = 32_768;
 const LEAST_ROWS_IN_BIN = 3;
-
-/** The rows that edges are taken from: all of them, or one at random from each of SAMPLE_ROWS equal stretches. */
-export function edgeSample(rows: Int32Array): Int32Array {
-  if (rows.length <= SAMPLE_ROWS) return rows;
-  const random = randomStream("edges");
-  const startOf = (stretch: number): number => Math.floor((stretch * rows.length) / SAMPLE_ROWS);
-  return new Int32Array(SAMPLE_ROWS).map(
-    (_, stretch) => rows[startOf(stretch) + Math.floor(random() * (startOf(stretch + 1) - startOf(stretch)))],
-  );
-}
 
 /** Edges midway between values, giving bins of about equal counts. A frequent value gets a bin to itself. */
 export function findEdges(values: Numbers, mostBins: number): Edges {
@@ -59,6 +48,25 @@ export interface BinnedColumns {
   readonly stride: number;
 }
 
+function binBySearch(column: Numbers, rows: Int32Array, edges: Edges, target: number, team: Team): void {
+  const values = gather(column, rows, workspace().array(Float64Array, rows.length));
+  const bounds = workspace().array(Float64Array, 256).fill(Infinity);
+  bounds.set(edges.slice(0, -1));
+  team.runOnRows("binColumn", rows.length, () => [values.byteOffset, bounds.byteOffset, edges.length, target]);
+}
+
+function binByTable(column: Numbers, rows: Int32Array, edges: Edges, target: number, team: Team): void {
+  const values = workspace().array(Int16Array, rows.length);
+  copyRows(column, rows, values);
+  const ascending = new Uint8Array(65_536);
+  const startOf = (bin: number): number => (bin === 0 ? 0 : clamp(Math.floor(edges[bin - 1]) + 32_769, 0, 65_536));
+  edges.forEach((_, bin) => ascending.fill(bin, startOf(bin), startOf(bin + 1)));
+  const table = workspace().array(Uint8Array, 65_536);
+  table.set(ascending.subarray(32_768));
+  table.set(ascending.subarray(0, 32_768), 32_768);
+  team.runOnRows("lookUpBins", rows.length, () => [values.byteOffset, table.byteOffset, target]);
+}
+
 export function binColumns(
   features: readonly Numbers[],
   rows: Int32Array,
@@ -69,20 +77,9 @@ export function binColumns(
   // The slack keeps the columns out of each other's cache sets.
   const stride = paddedRows(rows.length) + 64;
   const bins = space.array(Uint8Array, stride * features.length);
-  space.scoped(() => {
-    const values = space.array(Float64Array, rows.length);
-    const bounds = space.array(Float64Array, 256);
-    features.forEach((column, feature) => {
-      gather(column, rows, values);
-      bounds.fill(Infinity).set(edges[feature].slice(0, -1));
-      const target = bins.byteOffset + feature * stride;
-      team.runOnRows("binColumn", rows.length, () => [
-        values.byteOffset,
-        bounds.byteOffset,
-        edges[feature].length,
-        target,
-      ]);
-    });
+  features.forEach((column, feature) => {
+    const bin = column instanceof Int16Array ? binByTable : binBySearch;
+    space.scoped(() => bin(column, rows, edges[feature], bins.byteOffset + feature * stride, team));
   });
   return { rows: rows.length, edges, bins, stride };
 }

@@ -3,14 +3,15 @@ import { Team } from "../kernels/team.ts";
 import { workspace } from "../kernels/workspace.ts";
 import { gather, range } from "../numeric/arrays.ts";
 import { sum } from "../numeric/moments.ts";
-import { binColumns, type Edges, edgeSample, findEdges } from "./binning.ts";
+import { evenSample } from "../numeric/random.ts";
+import { binColumns, EDGE_SAMPLE_ROWS, type Edges, findEdges } from "./binning.ts";
 import { Gradients } from "./gradients.ts";
 import { Grower } from "./grower.ts";
 import type { Objective } from "./objectives/objective.ts";
 import { createObjective } from "./objectives/table.ts";
 import { addTrees, startScores } from "./predict.ts";
 import { type BoosterSettings, resolveSettings } from "./settings.ts";
-import { type CheckedSet, checkSet, type TrainingSet } from "./training-set.ts";
+import { type CheckedSet, checkSet, type TrainingSet } from "../numeric/training-set.ts";
 import type { Booster, Tree } from "./tree.ts";
 
 /** Settings, and how the fit is run. */
@@ -55,7 +56,7 @@ export function fitOnEdges(data: TrainingSet, options: FitOptions, givenEdges?: 
   }
   const { features, labels, offsets, rows } = checkSet(data);
   const team = new Team(threads, rows.length, features.length);
-  const sample = givenEdges ? rows : edgeSample(rows);
+  const sample = givenEdges ? rows : evenSample(rows, EDGE_SAMPLE_ROWS);
   const edges = givenEdges ?? features.map((column) => findEdges(gather(column, sample), settings.bins));
 
   return workspace().scoped(() => {

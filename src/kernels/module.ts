@@ -8,6 +8,7 @@ export const KERNEL_NAMES = [
   "binColumn",
   "buildHistogram",
   "findSplits",
+  "lookUpBins",
   "measureGradients",
   "packGradients",
   "pairGradients",

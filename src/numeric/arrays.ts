@@ -12,16 +12,21 @@ export function range(from: number, to: number): number[] {
 }
 
 /** Copies the values at `rows`, which ascend, into `target`. */
-export function gather(
-  values: Numbers,
-  rows: Int32Array,
-  target: Float64Array = new Float64Array(rows.length),
-): Float64Array {
+export function copyRows(values: Numbers, rows: Int32Array, target: Float64Array | Int16Array): void {
   if (rows.length > 0 && rows[rows.length - 1] - rows[0] === rows.length - 1) {
     target.set(part(values, rows[0], rows[0] + rows.length));
   } else {
     for (let index = 0; index < rows.length; index++) target[index] = values[rows[index]];
   }
+}
+
+/** The values at `rows`, which ascend. */
+export function gather(
+  values: Numbers,
+  rows: Int32Array,
+  target: Float64Array = new Float64Array(rows.length),
+): Float64Array {
+  copyRows(values, rows, target);
   return target;
 }
 

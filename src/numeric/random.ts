@@ -16,3 +16,13 @@ export function sampleInOrder<Item>(items: readonly Item[], count: number, rando
   let wanted = count;
   return items.filter((_, index) => random() * (items.length - index) < wanted && wanted-- > 0);
 }
+
+/** All the rows, or one at random from each of `count` equal stretches. A fixed stride could keep hitting one stock. */
+export function evenSample(rows: Int32Array, count: number): Int32Array {
+  if (rows.length <= count) return rows;
+  const random = randomStream("even sample");
+  const startOf = (stretch: number): number => Math.floor((stretch * rows.length) / count);
+  return new Int32Array(count).map(
+    (_, stretch) => rows[startOf(stretch) + Math.floor(random() * (startOf(stretch + 1) - startOf(stretch)))],
+  );
+}

@@ -20,7 +20,7 @@ function withSortKernel<Result>(
     const order = space.array(Int32Array, input.length);
     values.set(input);
     const keys = space.reserve(8 * input.length);
-    const scratch = space.reserve(24 * input.length);
+    const scratch = space.reserve(32 * input.length);
     const present = space.kernels[kernel](values.byteOffset, input.length, keys, order.byteOffset, scratch);
     return read({ values, order, present });
   });

@@ -39,12 +39,11 @@ export function pairObjective(problem: Problem, weighting: PairWeighting): Objec
   offsets.set(problem.offsets);
   const gains = space.array(Float32Array, labels.length);
   gains.set(byGroup(labels, problem.offsets, weighting.gains));
-  const longest = largestGroup(offsets) + 8;
-  const discounts = space.array(Float32Array, longest);
-  for (let position = 0; position < longest; position++) discounts[position] = weighting.discount?.(position) ?? 0;
+  const room = 8 * Math.ceil(largestGroup(offsets) / 8 + 1);
+  const discounts = space.array(Float32Array, room);
+  for (let position = 0; position < room; position++) discounts[position] = weighting.discount?.(position) ?? 0;
   const partners = settings.randomPairs > 0 ? listPartners(problem) : 0;
-  const stride = 4 * (longest + (longest % 2));
-  const scratch = team.each(() => space.reserve(stride * (14 + 2 * settings.randomPairs)));
+  const scratch = team.each(() => space.reserve(room * (96 + 8 * settings.randomPairs)));
   const firstGroups = team.each((part) => offsets.findIndex((offset) => offset >= team.firstRow(part, labels.length)));
 
   function update(round: number): void {
@@ -60,8 +59,8 @@ export function pairObjective(problem: Problem, weighting: PairWeighting): Objec
       problem.gradients.byteOffset,
       problem.hessians.byteOffset,
       scratch[part],
-      stride,
-      settings.randomPairs || Math.min(weighting.truncation, longest),
+      room,
+      settings.randomPairs || Math.min(weighting.truncation, room),
       seed,
       settings.sigmoid,
       weighting.curvature,

@@ -42,14 +42,17 @@ export function packGradients(
   hessianScale: f32,
   packed: usize,
 ): void {
+  if (from === to) return;
   const gradientScales = f32x4.splat(gradientScale);
   const hessianScales = f32x4.splat(hessianScale);
-  for (let offset = usize(from) << 2; offset < usize(to) << 2; offset += 16) {
+  let offset = usize(from) << 2;
+  do {
     const high = inline.always(toIntegers(gradients + offset, gradientScales));
     const low = hessians ? inline.always(toIntegers(hessians + offset, hessianScales)) : i32x4.splat(1);
     v128.store(packed + offset * 2, i32x4.shuffle(low, high, 0, 4, 1, 5));
     v128.store(packed + offset * 2, i32x4.shuffle(low, high, 2, 6, 3, 7), 16);
-  }
+    offset += 16;
+  } while (offset < usize(to) << 2);
 }
 
 /** 64 random bits that depend only on the seed and the counter (SplitMix64), so threads need share no stream. */
@@ -71,14 +74,17 @@ function keepRow(end: usize, row: i32, draw: u64, chance: u32): usize {
 
 /** Lists each row with probability `chance` / 65536, and returns how many were listed. */
 export function sampleRows(from: i32, to: i32, seed: u32, chance: u32, rowList: usize): i32 {
+  if (from === to) return 0;
   let end = rowList;
-  for (let row = from; row < to; row += 4) {
+  let row = from;
+  do {
     const draws = inline.always(randomBits(seed, row));
     end = inline.always(keepRow(end, row, draws, chance));
     end = inline.always(keepRow(end, row + 1, draws >> 16, chance));
     end = inline.always(keepRow(end, row + 2, draws >> 32, chance));
     end = inline.always(keepRow(end, row + 3, draws >> 48, chance));
-  }
+    row += 4;
+  } while (row < to);
   while (end > rowList && load<i32>(end - 4) >= to) end -= 4;
   return i32((end - rowList) >> 2);
 }

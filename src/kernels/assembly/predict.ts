@@ -16,7 +16,8 @@ function findLeaves(nodes: usize, splits: i32, row: usize, target: usize): void 
   let second = created;
   let third = created;
   let fourth = created;
-  for (const end = nodes + splits * NODE_BYTES; nodes < end; nodes += NODE_BYTES) {
+  const end = nodes + splits * NODE_BYTES;
+  do {
     const bins = load<u32>(nodes) + row;
     const shift = v128.xor(v128.load8_splat(nodes, 4), signBit);
     const threshold = v128.xor(v128.load8_splat(nodes, 5), signBit);
@@ -26,7 +27,8 @@ function findLeaves(nodes: usize, splits: i32, row: usize, target: usize): void 
     second = inline.always(replay(second, v128.load(bins, 16), shift, threshold, divided, created));
     third = inline.always(replay(third, v128.load(bins, 32), shift, threshold, divided, created));
     fourth = inline.always(replay(fourth, v128.load(bins, 48), shift, threshold, divided, created));
-  }
+    nodes += NODE_BYTES;
+  } while (nodes < end);
   v128.store(target, first);
   v128.store(target, second, 16);
   v128.store(target, third, 32);
@@ -59,9 +61,9 @@ export function applyTrees(from: i32, to: i32, trees: usize, treeCount: i32, sco
       const nodes = tree + NODE_BYTES;
       const values = nodes + splits * NODE_BYTES;
       tree = values + (splits + 1) * 8;
-      if (splits > 255) {
+      if (splits === 0 || splits > 255) {
         for (let i = 0; i < rows; i++) {
-          put<f64>(blockScores, i, at<f64>(blockScores, i) + at<f64>(values, walk(nodes, block + i)));
+          put<f64>(blockScores, i, at<f64>(blockScores, i) + at<f64>(values, splits ? walk(nodes, block + i) : 0));
         }
         continue;
       }

@@ -15,7 +15,7 @@ function deal(keys: usize, items: usize, count: i32, scratch: usize): void {
   }
   const low = min(f64x2.extract_lane(lows, 0), f64x2.extract_lane(lows, 1));
   const high = max(f64x2.extract_lane(highs, 0), f64x2.extract_lane(highs, 1));
-  const buckets = (2 * count + 3) & ~3;
+  const buckets = 4 * count;
   const scale = f64(buckets - 1) / (high - low);
   if (!isFinite(scale)) return;
 
@@ -71,7 +71,7 @@ export function runningTotal(lanes: v128): v128 {
   return i32x4.add(pairs, i32x4.shuffle(zero, pairs, 2, 3, 4, 5));
 }
 
-/** Sorts finite keys upwards in place, with their items. Scratch needs 24 bytes a key, and 16 more. */
+/** Sorts finite keys upwards in place, with their items. Scratch needs 32 bytes a key. */
 export function sortPairs(keys: usize, items: usize, count: i32, scratch: usize): void {
   if (count > CROWDED_BUCKET) deal(keys, items, count, scratch);
   for (let i = 1; i < count; i++) {

@@ -37,7 +37,8 @@ function estimateRows(wide: usize, bins: i32, rowsPerHessian: f64, counts: usize
   const rounder = f64x2.splat(4503599627370496.0);
   let before = f64x2.splat(0);
   let carried = i32x4.splat(0);
-  for (let bin = 0; bin < bins; bin += 4) {
+  let bin = 0;
+  do {
     const first = v128.load(wide + (usize(bin) << 3));
     const second = v128.load(wide + (usize(bin) << 3), 16);
     const low = f64x2.mul(f64x2.sub(first, f64x2.shuffle(before, first, 1, 2)), factor);
@@ -54,7 +55,8 @@ function estimateRows(wide: usize, bins: i32, rowsPerHessian: f64, counts: usize
     v128.store(counts + (usize(bin) << 2), totals);
     carried = i32x4.shuffle(totals, totals, 3, 3, 3, 3);
     before = second;
-  }
+    bin += 4;
+  } while (bin < bins);
 }
 
 function shrunkSquare(gradients: v128, l1: v128, shrink: bool): v128 {
@@ -82,7 +84,8 @@ function scoreCuts(
   const rightGradient = f64x2.splat(at<f64>(wide + GRADIENTS, kept));
   let best = f64x2.splat(0);
   let latest = best;
-  for (let offset = usize(first) << 3; offset <= usize(last) << 3; offset += 16) {
+  let offset = usize(first) << 3;
+  do {
     best = f64x2.pmax(best, latest);
     const hessians = v128.load(wide + offset);
     const gradients = v128.load(wide + offset, GRADIENTS);
@@ -92,7 +95,8 @@ function scoreCuts(
     const rightSquare = inline.always(shrunkSquare(f64x2.sub(rightGradient, gradients), l1, shrink));
     latest = f64x2.div(f64x2.add(f64x2.mul(leftSquare, right), f64x2.mul(rightSquare, left)), f64x2.mul(left, right));
     v128.store(worths + offset, latest);
-  }
+    offset += 16;
+  } while (offset <= usize(last) << 3);
   // The last pair may reach one cut past the range.
   const tail = max(f64x2.extract_lane(latest, 0), at<f64>(worths, last));
   return max(tail, max(f64x2.extract_lane(best, 0), f64x2.extract_lane(best, 1)));

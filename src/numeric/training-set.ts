@@ -1,6 +1,6 @@
 import { InputError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import { type Numbers, offsetsOf, rowsWhere } from "../numeric/arrays.ts";
+import { type Numbers, offsetsOf, rowsWhere } from "./arrays.ts";
 
 /** Rows to learn from. A group is a query: only rows of one group are compared with each other. */
 export interface TrainingSet {
