@@ -45,3 +45,21 @@ export function describeRow(index: PanelIndex, row: number): string {
   const period = index.offsets.findIndex((offset) => offset > row) - 1;
   return `${index.assets[index.assetOfRow[row]]} on ${formatDate(index.dates[period])}`;
 }
+
+export function isPanel(data: object): data is Panel {
+  return "assetOfRow" in data && "numbers" in data;
+}
+
+/** The rows from a period on, with new columns that start there. */
+export function panelFrom(index: PanelIndex, firstPeriod: number, numbers: ReadonlyMap<string, NumberColumn>): Panel {
+  const firstRow = index.offsets[firstPeriod];
+  return {
+    dates: index.dates.subarray(firstPeriod),
+    offsets: index.offsets.subarray(firstPeriod).map((offset) => offset - firstRow),
+    assets: index.assets,
+    assetOfRow: index.assetOfRow.subarray(firstRow),
+    numbers,
+    texts: new Map(),
+    joined: new Set(),
+  };
+}
