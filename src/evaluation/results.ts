@@ -1,0 +1,136 @@
+// The figures of a study, as `results.json` holds them. Returns are fractions; annual ones are arithmetic means.
+
+/** NaN in memory, and `null` in `results.json`, when it is undefined. */
+export type Figure = number;
+
+/** A 95% confidence interval. */
+export type Interval = readonly [low: Figure, high: Figure];
+
+export interface BeforeAndAfter {
+  readonly gross: Figure;
+  /** After trading costs and the borrow fee. */
+  readonly net: Figure;
+  /** Net, less beta times the date's equal-weighted mean return. */
+  readonly netBetaFree: Figure;
+}
+
+/** How well scores order the stocks, as means over the test dates. */
+export interface SignalFigures {
+  /** At the size of one side of the portfolio, with gain 2^decile - 1. */
+  readonly ndcg: Figure;
+  /** The same with the decile itself as the gain. */
+  readonly ndcgLinear: Figure;
+  /** Rank correlation with the forward return. */
+  readonly ic: Figure;
+  readonly volatilityCorrelation: Figure;
+  /** Correlation of ranks with the return that starts `periodsLater` periods after the date. */
+  readonly icDecay: readonly { readonly periodsLater: number; readonly ic: Figure }[];
+  /** The annual return over the market's, from the lowest decile of scores to the highest. */
+  readonly decileReturns: readonly Figure[];
+}
+
+/** What a portfolio earned, and what it was exposed to. */
+export interface PortfolioFigures {
+  /** Annualised, with divisor n - 1. */
+  readonly sharpe: BeforeAndAfter;
+  /** For the net beta-free Sharpe ratio, from the Newey-West error. */
+  readonly sharpeInterval: Interval;
+  /** Of the mean net beta-free return. */
+  readonly neweyWestT: Figure;
+  /** `long` and `short` add up to `gross`. */
+  readonly annualReturn: BeforeAndAfter & { readonly long: Figure; readonly short: Figure };
+  /** The compound annual growth of net returns. */
+  readonly growth: Figure;
+  readonly annualVolatility: Figure;
+  /** Of net returns; negative. */
+  readonly maxDrawdown: Figure;
+  /** The sum of absolute trades in a period, as a fraction of capital. */
+  readonly turnover: Figure;
+  /** The sum of absolute weights. */
+  readonly leverage: Figure;
+  /** Predicted from the stocks' betas. */
+  readonly beta: Figure;
+  /** The slope of net returns on the market's over the whole test. */
+  readonly realisedBeta: Figure;
+  /** The cost per side at which the mean net beta-free return is zero. */
+  readonly breakEvenCostBp: Figure;
+  /** The net beta-free Sharpe ratio of the same trades at other costs per side. */
+  readonly sharpeByCost: readonly { readonly costBp: number; readonly sharpe: Figure }[];
+  /** Compounded within each calendar year. */
+  readonly years: readonly { readonly year: number; readonly net: Figure; readonly netBetaFree: Figure }[];
+  /** The share of all weight that was on stocks with no known return. They earned 0. */
+  readonly unknownReturnShare: Figure;
+}
+
+export interface ExposureFigures {
+  /** The sum of weight times the normal rank of volatility. */
+  readonly volatilityExposure: Figure;
+  /** The mean net weight in each sector. */
+  readonly sectorExposure: readonly { readonly sector: string; readonly weight: Figure }[];
+}
+
+/** The paired difference from ridge in net beta-free return. */
+export interface Comparison {
+  readonly annualDifference: Figure;
+  readonly interval: Interval;
+  /** As if returns that do not overlap were independent. */
+  readonly t: Figure;
+  readonly neweyWestT: Figure;
+}
+
+export interface ModelFigures extends SignalFigures, PortfolioFigures, ExposureFigures {
+  /** References are yardsticks: never a trial, never the winner. */
+  readonly kind: "trained" | "outside" | "reference";
+  /** The probability that the true net beta-free Sharpe ratio is above 0. */
+  readonly psr: Figure;
+  /** The probability that it is above what the best of this many worthless trials would show. */
+  readonly dsr: Figure;
+  /** Sharpe ratios when every trade is a day late; null without a day-late return. */
+  readonly dayLate: BeforeAndAfter | null;
+  /** Null for ridge itself, and when ridge was not run. */
+  readonly versusRidge: Comparison | null;
+}
+
+export interface Verdict {
+  /** The trial with the highest net beta-free Sharpe ratio; null when no trial has one. */
+  readonly best: string | null;
+  /** Whether it is profitable after costs, beta and selection, at 95%; a day late too, where that is known. */
+  readonly evidence: boolean;
+  /** Whether it beats ridge, at 95% after selection; null when there is no such comparison. */
+  readonly beatsRidge: boolean | null;
+  /** The chance that the best of this many worthless trials would look as good. */
+  readonly pValue: Figure;
+  readonly dayLatePValue: Figure;
+  /** Trials in this study, and those declared from earlier. */
+  readonly trials: number;
+  /** The annual Sharpe ratio expected of the best of that many worthless trials. */
+  readonly expectedMaximumSharpe: Figure;
+  /** How often the winner of half of the test lands in the worse half of the trials on the rest. */
+  readonly overfittingProbability: Figure;
+  /** The verdict in one sentence. */
+  readonly message: string;
+}
+
+/** Something to know before trusting the figures. The message gives the symptom, the cause and the fix. */
+export interface Finding {
+  readonly code:
+    | "leak"
+    | "too-good"
+    | "volatility-bet"
+    | "beta-bet"
+    | "day-late"
+    | "constant-score"
+    | "survivorship"
+    | "unknown-returns"
+    | "skipped-dates";
+  /** A model, a column, or "panel". */
+  readonly subject: string;
+  readonly message: string;
+}
+
+/** How often the stocks in one sixth of volatility, calmest first, land in the extreme deciles of return. */
+export interface VolatilitySixth {
+  readonly topDecile: Figure;
+  readonly bottomDecile: Figure;
+  readonly meanGain: Figure;
+}
