@@ -1,0 +1,69 @@
+import { lightgbmSettings, xgboostSettings } from "../boosting/peer-settings.ts";
+import type { BoosterSettings } from "../boosting/settings.ts";
+import type { LabelSettings } from "../labels/labels.ts";
+
+/** What a model learns from and how. Ridge takes the label settings and `penalty`; trees take all but `penalty`. */
+export interface ModelSettings extends Partial<LabelSettings>, Partial<BoosterSettings> {
+  /** Ridge's penalty on squared coefficients; 1 by default. */
+  penalty?: number;
+  /** Trees learn the top of the list, the bottom (from inverted labels), or both. A high score is always good. */
+  side?: "long" | "short" | "both";
+}
+
+export type Learner = "ridge" | "trees" | "recommended";
+
+const MODERATE = { n_estimators: 200, learning_rate: 0.03, subsample: 0.7, colsample_bytree: 0.7 };
+const LIGHTGBM = lightgbmSettings({ ...MODERATE, num_leaves: 15, min_child_samples: 500, subsample_freq: 1 });
+const XGBOOST = xgboostSettings({ ...MODERATE, max_depth: 4, min_child_weight: 50 });
+const LAMBDARANK: ModelSettings = { ...LIGHTGBM, objective: "lambdarank", label: "grade" };
+
+function trees(settings: ModelSettings): { learner: Learner; settings: ModelSettings } {
+  return { learner: "trees", settings };
+}
+
+export const NAMED_MODELS = {
+  ridge: { learner: "ridge", settings: {} },
+  regression: trees(LIGHTGBM),
+  lambdarank: trees(LAMBDARANK),
+  "lambdarank-linear": trees({ ...LAMBDARANK, gain: "linear" }),
+  ndcg: trees({ ...XGBOOST, objective: "ndcg", label: "grade" }),
+  pairwise: trees({ ...XGBOOST, objective: "pairwise", label: "grade" }),
+  // Random pairs are not damped by the logarithm, so a row's hessian is about a hundred times larger.
+  "pairwise-random": trees({ ...XGBOOST, objective: "pairwise", label: "grade", randomPairs: 1, minLeafWeight: 5000 }),
+  "lambdarank-short": trees({ ...LAMBDARANK, side: "short" }),
+  "two-sided": trees({ ...LAMBDARANK, side: "both" }),
+  "rank-ic": trees({ ...LIGHTGBM, objective: "rank-ic" }),
+  listnet: trees({ ...LIGHTGBM, objective: "listnet" }),
+  listmle: trees({ ...LIGHTGBM, objective: "listmle" }),
+  listfold: trees({ ...LIGHTGBM, objective: "listfold" }),
+  recommended: { learner: "recommended", settings: {} },
+} as const satisfies Record<string, { learner: Learner; settings: ModelSettings }>;
+
+/** The built-in models. */
+export type ModelName = keyof typeof NAMED_MODELS;
+
+export const MODEL_NAMES = Object.keys(NAMED_MODELS) as ModelName[];
+export const DEFAULT_MODELS: ModelName[] = ["ridge", "regression", "lambdarank", "recommended"];
+export const TEXTBOOK_MODELS: ModelName[] = [
+  "ridge",
+  "regression",
+  "lambdarank",
+  "lambdarank-linear",
+  "ndcg",
+  "pairwise",
+];
+
+/** The named models' leaf sizes are meant for at least this many rows. */
+const AMPLE_ROWS = 25_000;
+
+/** A named model's settings for one training window: smaller leaves on few rows, and pairs as deep as the portfolio. */
+export function fitToWindow(settings: ModelSettings, rows: number, sideSize: number): ModelSettings {
+  const share = Math.min(1, rows / AMPLE_ROWS);
+  const { minLeafRows = 0, minLeafWeight = 0.001 } = settings;
+  return {
+    ...settings,
+    truncation: sideSize,
+    minLeafRows: Math.ceil(minLeafRows * share),
+    minLeafWeight: minLeafWeight * share,
+  };
+}

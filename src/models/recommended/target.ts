@@ -1,0 +1,47 @@
+import { clamp, gather, rowsWhere } from "../../numeric/arrays.ts";
+import type { Fold } from "../../panel/folds.ts";
+import { LARGEST_SURPRISE } from "../../portfolio/calibrator.ts";
+import type { LabelSource } from "../../labels/labels.ts";
+
+/** Training rows, and what each went on to earn. */
+export interface Target {
+  readonly rows: Int32Array;
+  readonly values: Float64Array;
+  /** Where each stretch of consecutive dates starts in `rows`, and where the last one ends. */
+  readonly blocks: Int32Array;
+}
+
+const MOST_BLOCKS = 48;
+
+/**
+ * Each row's residual return in units of its risk, clipped, plus the next row's target times `persistence`.
+ * The sum stops where the training window does.
+ */
+export function makeTarget(
+  source: LabelSource,
+  { trainFrom, trainTo }: Pick<Fold, "trainFrom" | "trainTo">,
+  persistence: number,
+): Target {
+  const { offsets, residuals, risk, nextRow } = source;
+  const end = offsets[trainTo];
+  const sums = new Float64Array(end);
+  for (let row = end - 1; row >= offsets[trainFrom]; row--) {
+    const later = nextRow[row] >= 0 && nextRow[row] < end ? sums[nextRow[row]] : 0;
+    sums[row] = (clamp(residuals[row] / risk[row], -LARGEST_SURPRISE, LARGEST_SURPRISE) || 0) + persistence * later;
+  }
+  const rows = rowsWhere(offsets[trainFrom], end, (row) => !Number.isNaN(residuals[row]));
+  const values = gather(sums, rows);
+  // Blocks must outlast the target's memory to count as independent evidence.
+  const periodsPerBlock = Math.ceil(
+    Math.max((trainTo - trainFrom) / MOST_BLOCKS, (2 * source.horizon) / (1 - persistence)),
+  );
+  const blocks = [0];
+  for (let period = trainFrom, start = 0, stop = 0; period < trainTo; period++, start = stop) {
+    let total = 0;
+    while (stop < rows.length && rows[stop] < offsets[period + 1]) total += values[stop++];
+    for (let index = start; index < stop; index++) values[index] -= total / (stop - start);
+    const closes = (trainTo - 1 - period) % periodsPerBlock === 0;
+    if (closes && stop > blocks[blocks.length - 1]) blocks.push(stop);
+  }
+  return { rows, values, blocks: Int32Array.from(blocks) };
+}
