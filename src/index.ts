@@ -1,0 +1,45 @@
+// Studies and picks
+export { study } from "./study/study.ts";
+export type { ModelVariant, Roles, RunOptions, StudyConfig, StudyOptions } from "./study/options.ts";
+export type { DateRange, FoldRecord, Results, Study } from "./study/results.ts";
+export type { Comparison, Finding, ModelFigures, Verdict } from "./evaluation/results.ts";
+export type { ModelName, ModelSettings } from "./models/named.ts";
+export { type Holdings, pick, type Picks, type Position, rankedFeatures } from "./study/pick.ts";
+export type { Strategy } from "./study/strategy.ts";
+export { strategyToLightgbmText } from "./study/export.ts";
+export { startWorker, type WorkerOptions } from "./jobs/serve.ts";
+export { InputError } from "./errors.ts";
+
+// Showing and storing them
+export { formatPicks, formatResults } from "./report/terminal.ts";
+export { saveStudy } from "./store/save.ts";
+export { loadStrategy } from "./store/load.ts";
+
+// Panels
+export type { NumberColumn, Panel, TextColumn } from "./panel/panel.ts";
+export { createPanel, joinPanels, type PanelRow, type TableData, toRows } from "./panel/create.ts";
+export { type ReadOptions, readPanel } from "./io/read-panel.ts";
+export { readHoldings } from "./io/read-holdings.ts";
+export { type SaveOptions, writePanel } from "./io/write.ts";
+export { type SyntheticOptions, syntheticMarket } from "./synthetic/market.ts";
+
+// Prices
+export { readPrices, type ReadPricesOptions } from "./io/read-prices.ts";
+export type { Prices } from "./io/price-stack.ts";
+export { buildFeatures, type FeatureOptions } from "./features/build.ts";
+export type { FeatureFunction, History } from "./features/custom.ts";
+export type { PriceEvent } from "./features/account.ts";
+
+// The engine and the metrics, for any grouped data
+export { fitBooster, type FitOptions } from "./boosting/fit.ts";
+export { predictBooster } from "./boosting/predict.ts";
+export { type Booster, featureImportance, type Tree } from "./boosting/tree.ts";
+export type { BoosterSettings } from "./boosting/settings.ts";
+export type { CustomObjective } from "./boosting/objectives/objective.ts";
+export { lightgbmSettings, xgboostSettings } from "./boosting/peer-settings.ts";
+export { toLightgbmText } from "./boosting/lightgbm-text.ts";
+export { fitRidge, type Ridge } from "./numeric/ridge.ts";
+export type { TrainingSet } from "./numeric/training-set.ts";
+export type { Numbers } from "./numeric/arrays.ts";
+export { type Gain, ndcg, rankCorrelation } from "./numeric/ranking-metrics.ts";
+export { balancedGrades, normalRanks } from "./numeric/ranks.ts";

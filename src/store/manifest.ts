@@ -1,0 +1,55 @@
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { InputError } from "../errors.ts";
+
+export const MANIFEST_FILE = "study.json";
+export const FORMAT_VERSION = 1;
+
+/** A plain name, so that a manifest can never point outside its folder. */
+const fileName = z.string().regex(/^\w[\w.-]*$/);
+
+const MANIFEST = z.object({
+  format: z.literal("rankfolio-study"),
+  formatVersion: z.literal(FORMAT_VERSION),
+  /** The trial that `pick` takes by default. */
+  best: z.string().nullable(),
+  /** Every other file that the study wrote. */
+  files: z.array(fileName),
+  strategies: z.array(z.object({ name: z.string(), file: fileName, sha256: z.string() })),
+});
+
+export type Manifest = z.infer<typeof MANIFEST>;
+
+export function checksum(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}
+
+export function damaged(path: string): InputError {
+  return new InputError(`${path} is damaged or missing. Restore it from a copy, or run the study again.`);
+}
+
+/** The folder's manifest, or nothing when it has none. */
+export async function readManifest(folder: string): Promise<Manifest | undefined> {
+  const path = join(folder, MANIFEST_FILE);
+  const text = await readFile(path, "utf8").catch(() => undefined);
+  if (text === undefined) return undefined;
+  let content: { formatVersion?: unknown } | null;
+  try {
+    content = JSON.parse(text) as typeof content;
+  } catch {
+    content = null;
+  }
+  if (Number(content?.formatVersion) > FORMAT_VERSION) {
+    throw new InputError(
+      `${path} has format version ${Number(content?.formatVersion)}, from a newer rankfolio; this one reads version ${FORMAT_VERSION}. Upgrade rankfolio.`,
+    );
+  }
+  const manifest = MANIFEST.safeParse(content).data;
+  if (!manifest)
+    throw new InputError(
+      `${path} is damaged, or rankfolio did not write it. Restore it from a copy, or run the study again into another folder.`,
+    );
+  return manifest;
+}

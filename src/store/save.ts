@@ -1,0 +1,86 @@
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { InputError } from "../errors.ts";
+import { fileError } from "../io/request.ts";
+import { checkFolder, panelTable, writeTable } from "../io/write.ts";
+import { configText } from "../study/config-file.ts";
+import type { Study } from "../study/results.ts";
+import { checksum, FORMAT_VERSION, type Manifest, MANIFEST_FILE, readManifest } from "./manifest.ts";
+
+const OUR_NAMES =
+  /^(scores\.parquet|weights\.parquet|results\.json|timings\.json|report\.html|config\.toml|strategy-\d+\.json)$/i;
+
+function json(value: unknown): string {
+  return `${JSON.stringify(value, (_, item: unknown) => (typeof item === "function" ? `a function (${item.name})` : item), 2)}\n`;
+}
+
+/** Throws if saving a study there would replace a file that no study wrote. Returns the files of the study that is there. */
+export async function checkStudyFolder(folder: string): Promise<string[]> {
+  let present: string[];
+  try {
+    await checkFolder(folder);
+    present = existsSync(folder) ? await readdir(folder) : [];
+  } catch (error) {
+    throw fileError("write", folder, error);
+  }
+  const ours = (await readManifest(folder))?.files ?? [];
+  const foreign = present.find((name) => OUR_NAMES.test(name) && !ours.includes(name));
+  if (foreign)
+    throw new InputError(
+      `${join(folder, foreign)} exists, and rankfolio did not write it. Move it, or choose another --out.`,
+    );
+  return ours.filter((name) => OUR_NAMES.test(name));
+}
+
+async function writeFiles(study: Study, folder: string): Promise<string[]> {
+  const { renderReport } = await import("../report/html/page.ts");
+  const tables = { "scores.parquet": study.scores, "weights.parquet": study.weights };
+  const strategies = [...study.strategies.values()].map((strategy, index) => ({
+    name: strategy.name,
+    file: `strategy-${index + 1}.json`,
+    text: `${JSON.stringify({ formatVersion: FORMAT_VERSION, strategy })}\n`,
+  }));
+  const texts = {
+    "results.json": json(study.results),
+    "timings.json": json(study.timings),
+    "config.toml": configText(study.results.config),
+    "report.html": renderReport(study),
+    ...Object.fromEntries(strategies.map(({ file, text }) => [file, text])),
+  };
+  const manifest: Manifest = {
+    format: "rankfolio-study",
+    formatVersion: FORMAT_VERSION,
+    best: study.results.verdict.best,
+    files: [...Object.keys(tables), ...Object.keys(texts)],
+    strategies: strategies.map(({ name, file, text }) => ({ name, file, sha256: checksum(text) })),
+  };
+  await Promise.all([
+    ...Object.entries(tables).map(([name, panel]) => writeTable(join(folder, name), panelTable(panel))),
+    ...Object.entries({ ...texts, [MANIFEST_FILE]: json(manifest) }).map(([name, text]) =>
+      writeFile(join(folder, name), text),
+    ),
+  ]);
+  return [MANIFEST_FILE, ...manifest.files];
+}
+
+/** Writes a study's folder: scores, weights, figures, report and strategies. An earlier study there is replaced only once all of them are written, and other files are left alone. */
+export async function saveStudy(study: Study, folder: string): Promise<void> {
+  const previous = await checkStudyFolder(folder);
+  // The draft must be on the folder's own disk to be moved into it at once.
+  const near = existsSync(folder) ? folder : dirname(resolve(folder));
+  let draft: string | undefined;
+  try {
+    await mkdir(near, { recursive: true });
+    draft = await mkdtemp(join(near, ".rankfolio-"));
+    const files = await writeFiles(study, draft);
+    // Only renames lie between the old study and the new, and nothing else runs while they do.
+    mkdirSync(folder, { recursive: true });
+    for (const name of files) renameSync(join(draft, name), join(folder, name));
+    for (const name of previous) if (!files.includes(name)) rmSync(join(folder, name), { force: true });
+  } catch (error) {
+    throw fileError("write", folder, error);
+  } finally {
+    if (draft) await rm(draft, { recursive: true, force: true });
+  }
+}

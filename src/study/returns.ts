@@ -1,0 +1,63 @@
+import { InputError } from "../errors.ts";
+import { gather, rowsWhere, sharedArray } from "../numeric/arrays.ts";
+import { correlation } from "../numeric/moments.ts";
+import { evenSample } from "../numeric/random.ts";
+import { quantiles } from "../numeric/ranks.ts";
+import { describeRow, type Panel } from "../panel/panel.ts";
+import type { Market } from "../risk/market.ts";
+import { numbersOf } from "./columns.ts";
+import type { StudyConfig } from "./options.ts";
+
+const SAMPLE_ROWS = 50_000;
+/** No market's typical return is this large, so returns that are must be in another unit. */
+const IMPLAUSIBLE_RETURN = 0.5;
+
+const TO_FRACTION = { fraction: (value: number) => value, percent: (value: number) => value / 100, log: Math.expm1 };
+
+function sampleRows(rows: number): Int32Array {
+  return evenSample(rowsWhere(0, rows), SAMPLE_ROWS);
+}
+
+/** A column as simple returns, refused when its values cannot be. */
+export function readReturns(panel: Panel, name: string, unit: StudyConfig["returnUnit"]): Float64Array {
+  const column = numbersOf(panel, name);
+  const returns = sharedArray(Float64Array, column.length);
+  const convert = TO_FRACTION[unit ?? "fraction"];
+  const remedy = "If they are in percent or logarithms, pass --return-unit percent or --return-unit log";
+  for (let row = 0; row < column.length; row++) {
+    returns[row] = convert(column[row]);
+    if (returns[row] < -1 || returns[row] === Infinity) {
+      throw new InputError(
+        `The return "${name}" of ${describeRow(panel, row)} is ${column[row]}, but simple returns are finite and at least -1 (-100%). ${remedy}; otherwise correct that row.`,
+      );
+    }
+  }
+  const [typical] = quantiles(gather(returns, sampleRows(returns.length)).map(Math.abs), [0.5]);
+  if (unit === undefined && typical > IMPLAUSIBLE_RETURN) {
+    throw new InputError(
+      `The typical return in "${name}" is ${typical.toPrecision(3)}, that is ${Math.round(100 * typical)}%. ${remedy}; if they are right, pass --return-unit fraction.`,
+    );
+  }
+  return returns;
+}
+
+/** Refuses returns that overlap from one date to the next: booked as they are, each would be earned several times. */
+export function checkNoOverlap({ returns, nextRow }: Market, name: string): void {
+  const rows = sampleRows(returns.length);
+  const likenessAfter = (periods: number): number => {
+    const later = new Float64Array(rows.length).map((_, index) => {
+      let row = rows[index];
+      for (let step = 0; step < periods && row >= 0; step++) row = nextRow[row];
+      return row < 0 ? NaN : returns[row];
+    });
+    return correlation(gather(returns, rows), later);
+  };
+  const next = likenessAfter(1);
+  const span = Math.round(1 / (1 - next));
+  // A stock that is always ahead resembles itself at every distance; an overlap ends with its span.
+  if (rows.length >= 1000 && next > 0.4 && span < 300 && likenessAfter(2 * span) < next / 3) {
+    throw new InputError(
+      `Each return in "${name}" has a correlation of ${next.toFixed(2)} with the stock's next one, as if it spanned about ${span} periods. Pass --horizon with the number of periods that it spans, or --horizon 1 if it does not overlap.`,
+    );
+  }
+}

@@ -1,0 +1,99 @@
+import { InputError } from "../errors.ts";
+import { periodFrom } from "../panel/calendar.ts";
+import { type Fold, foldFor, type FoldSettings, foldUpTo, walkForward } from "../panel/folds.ts";
+import { dayOf, formatDate, type NumberColumn, type PanelIndex } from "../panel/panel.ts";
+import type { Config } from "./config.ts";
+
+/** `calibration` scores the end of the first training window, `test` is judged, `final` is saved for picking. */
+export type Purpose = "calibration" | "test" | "final";
+
+/** When a study fits, scores and trades, in periods. */
+export interface Schedule {
+  readonly folds: readonly (Fold & { readonly purpose: Purpose })[];
+  /** Scores before `tradeFrom` only calibrate the optimal portfolio. */
+  readonly scoreFrom: number;
+  readonly testFrom: number;
+  readonly tradeFrom: number;
+}
+
+/** Outside scores cannot be made for earlier dates, so they calibrate on this much of the test. */
+const WARM_UP_YEARS = 0.5;
+const LEAST_CALIBRATION_PERIODS = 8;
+
+export interface ScheduleInput {
+  readonly returns: NumberColumn;
+  readonly outsideScores: ReadonlyMap<string, NumberColumn>;
+  /** The most periods that any trial's label spans; 0 when nothing is trained. */
+  readonly labelSpan: number;
+  readonly horizon: number;
+  readonly periodsPerYear: number;
+}
+
+function hasValue(column: NumberColumn, from: number, to: number): boolean {
+  return column.subarray(from, to).some((value) => !Number.isNaN(value));
+}
+
+function firstTestPeriod({ dates, offsets }: PanelIndex, config: Config, input: ScheduleInput): number {
+  let first = config.testFrom ? periodFrom(dates, dayOf(config.testFrom)) : input.labelSpan > 0 ? dates.length >> 1 : 0;
+  if (first === dates.length)
+    throw new InputError(
+      `--test-from ${config.testFrom} is after the panel's last date, ${formatDate(dates[first - 1])}. Choose an earlier one.`,
+    );
+  for (const [name, scores] of input.outsideScores) {
+    const from = formatDate(dates[first]);
+    while (first < dates.length && !hasValue(scores, offsets[first], offsets[first + 1])) first++;
+    if (first === dates.length)
+      throw new InputError(
+        `--scores names "${name}", which has no value from ${from} on. Check its dates, or --test-from.`,
+      );
+  }
+  return first;
+}
+
+export function planSchedule(index: PanelIndex, config: Config, input: ScheduleInput): Schedule {
+  const { dates, offsets } = index;
+  const { labelSpan, horizon, outsideScores } = input;
+  const testFrom = firstTestPeriod(index, config, input);
+  const calibrated = config.portfolio === "optimal";
+  const warmUp =
+    calibrated && outsideScores.size > 0
+      ? Math.floor(Math.min(WARM_UP_YEARS * input.periodsPerYear, (dates.length - testFrom) / 4))
+      : 0;
+  const timing = { scoreFrom: testFrom, testFrom, tradeFrom: testFrom + warmUp };
+  if (labelSpan === 0) return { ...timing, folds: [] };
+
+  const settings: FoldSettings = { ...config, horizon };
+  const trainable = ({ trainFrom, trainTo }: Fold): boolean =>
+    hasValue(input.returns, offsets[trainFrom], offsets[Math.max(0, trainTo - labelSpan + horizon)]);
+  const folds = walkForward(dates, testFrom, settings).map((fold): Schedule["folds"][number] => ({
+    ...fold,
+    purpose: "test",
+  }));
+  const starved = folds.find((fold) => !trainable(fold));
+  if (starved) {
+    throw new InputError(
+      `No label is known before ${formatDate(dates[starved.scoreFrom])} to train on: a label spans ${labelSpan} of the panel's ${dates.length} dates. Choose a later --test-from, or give a longer panel.`,
+    );
+  }
+  const calibration = foldFor(dates, Math.ceil((2 * testFrom) / 3), testFrom, settings);
+  if (
+    calibrated &&
+    outsideScores.size === 0 &&
+    testFrom - calibration.scoreFrom >= LEAST_CALIBRATION_PERIODS &&
+    trainable(calibration)
+  ) {
+    folds.unshift({ ...calibration, purpose: "calibration" });
+  }
+  // The textbook study is one split and nothing more, so it saves the model that it tested.
+  if (config.preset !== "textbook") {
+    let known = dates.length;
+    while (!hasValue(input.returns, offsets[known - 1], offsets[known])) known--;
+    folds.push({
+      ...foldUpTo(dates, known, settings),
+      scoreFrom: dates.length,
+      scoreTo: dates.length,
+      purpose: "final",
+    });
+  }
+  return { ...timing, scoreFrom: folds[0].scoreFrom, folds };
+}

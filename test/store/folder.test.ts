@@ -1,0 +1,59 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadStrategy, pick, saveStudy, study, syntheticMarket } from "../../src/index.ts";
+import { scratchFolder } from "../support.ts";
+
+const market = syntheticMarket({ stocks: 30, periods: 60 });
+const finished = await study(market, { models: ["ridge", { base: "two-sided", trees: 5 }, "recommended"], threads: 1 });
+const contents = (folder) =>
+  Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "base64")]));
+
+async function saved() {
+  const folder = scratchFolder();
+  await saveStudy(finished, folder);
+  return folder;
+}
+
+test("a loaded strategy picks exactly as the one that was saved", async () => {
+  const folder = await saved();
+  for (const [name, strategy] of finished.strategies)
+    expect(pick(await loadStrategy(folder, name), market)).toEqual(pick(strategy, market));
+  expect((await loadStrategy(folder)).name).toBe(finished.results.verdict.best);
+  await expect(loadStrategy(folder, "ridg")).rejects.toThrow(/Did you mean "ridge"/);
+});
+
+test.each([
+  ["strategy-1.json", (text) => text.replace(/"coefficient":(-?)0/, '"coefficient":$11'), /strategy-1.json is damaged/],
+  ["study.json", (text) => text.slice(0, 50), /study.json is damaged/],
+  ["study.json", (text) => text.replace('"formatVersion": 1', '"formatVersion": 2'), /newer rankfolio/],
+])("a changed %s gets a clear error", async (name, change, message) => {
+  const folder = await saved();
+  writeFileSync(join(folder, name), change(readFileSync(join(folder, name), "utf8")));
+  await expect(loadStrategy(folder, "ridge")).rejects.toThrow(message);
+});
+
+test("a new study replaces the old one whole, and leaves other files alone", async () => {
+  const folder = await saved();
+  writeFileSync(join(folder, "notes.txt"), "mine");
+  await saveStudy(await study(market, { models: ["ridge"] }), folder);
+  expect(readdirSync(folder).filter((name) => /^(strategy|notes|\.)/.test(name))).toEqual([
+    "notes.txt",
+    "strategy-1.json",
+  ]);
+});
+
+test("a save that fails leaves the previous study as it was", async () => {
+  const folder = await saved();
+  const before = contents(folder);
+  const broken = { ...finished, weights: { ...finished.weights, numbers: new Map([["ridge", new Float64Array(1)]]) } };
+  await expect(saveStudy(broken, folder)).rejects.toThrow(/length/);
+  expect(contents(folder)).toEqual(before);
+});
+
+test("a file of the same name that no study wrote is never replaced", async () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, "report.html"), "mine");
+  await expect(saveStudy(finished, folder)).rejects.toThrow(/report.html exists/);
+  expect(contents(folder)).toEqual({ "report.html": btoa("mine") });
+});
