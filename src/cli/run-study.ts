@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { SingleBar } from "cli-progress";
 import type { Panel } from "../panel/panel.ts";
 import { formatResults } from "../report/terminal.ts";
-import { saveStudy } from "../store/save.ts";
+import { REPORT_FILE, saveStudy } from "../store/save.ts";
 import type { RunOptions, StudyOptions } from "../study/options.ts";
 import type { Results } from "../study/results.ts";
 import { study } from "../study/study.ts";
@@ -38,9 +38,9 @@ export async function runStudy(
   const resumeFolder = join(dirname(resolve(folder)), `.${basename(resolve(folder))}.resume`);
   const signal = options.queue === undefined ? undefined : abortOnInterrupt();
   const bar = progressBar();
-  // The chart library is slow to load, so it loads while the fits run.
+  // The chart library is slow to load, so it loads during the last fit.
   const onProgress = (done: number, all: number): void => {
-    if (done === 1) void import("../report/html/page.ts");
+    if (done === all - 1) void import("../report/html/page.ts");
     bar.onProgress(done, all);
   };
   const finished = await Promise.resolve(makePanel())
@@ -51,6 +51,6 @@ export async function runStudy(
     });
   await saveStudy(finished, folder);
   await rm(resumeFolder, { recursive: true, force: true });
-  console.log(`${formatResults(finished.results)}\n\nReport: ${join(folder, "report.html")}`);
+  console.log(`${formatResults(finished.results)}\n\nReport: ${join(folder, REPORT_FILE)}`);
   return finished.results;
 }

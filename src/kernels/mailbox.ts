@@ -14,7 +14,7 @@ const COUNT = 2;
 const VALUES = 3;
 
 /** Calls follow each other within microseconds during a fit, far sooner than a sleeping thread wakes. */
-const SPINS_BEFORE_SLEEP = 200_000;
+const SPINS_BEFORE_SLEEP = 20_000;
 
 /** One kernel call at a time, passed from a leader to a helper thread through shared memory. */
 export class Mailbox {

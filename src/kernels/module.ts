@@ -13,6 +13,7 @@ export const KERNEL_NAMES = [
   "packGradients",
   "pairGradients",
   "partitionRows",
+  "rankGroups",
   "sampleRows",
   "sortValues",
   "squaredErrorGradients",

@@ -48,6 +48,16 @@ export class Team {
     return this.run(name, (part) => [this.firstRow(part, rows), this.firstRow(part + 1, rows), ...valuesOf(part)]);
   }
 
+  /** Runs a kernel whose first arguments are a range of groups and their offsets, which lie in the workspace. */
+  runOnGroups(name: KernelName, offsets: Int32Array, valuesOf: (part: number) => number[]): void {
+    const groups = offsets.length - 1;
+    const firsts = this.each((part) => {
+      const row = this.firstRow(part, offsets[groups]);
+      return offsets.findIndex((offset) => offset >= row);
+    });
+    this.run(name, (part) => [firsts[part], firsts[part + 1] ?? groups, offsets.byteOffset, ...valuesOf(part)]);
+  }
+
   /** Where a part's rows begin. */
   firstRow(part: number, rows: number): number {
     return part === this.size ? rows : Math.min(rows, Math.round((rows * part) / this.size / BLOCK_ROWS) * BLOCK_ROWS);

@@ -48,8 +48,8 @@ const MOST_CACHED_QUANTILES = 4_000_000;
 const quantileTables = new Map<number, Float64Array>();
 let cachedQuantiles = 0;
 
-// A date's features, and most dates, have the same number of stocks, so they share their quantiles.
-function quantilesByDoubledRank(count: number): Float64Array {
+/** Normal ranks by twice the average rank, and 0 at 0. Most groups have the same size, so tables are kept. */
+export function quantilesByDoubledRank(count: number): Float64Array {
   let table = quantileTables.get(count);
   if (table) return table;
   if (cachedQuantiles > MOST_CACHED_QUANTILES) {
@@ -66,12 +66,12 @@ function quantilesByDoubledRank(count: number): Float64Array {
   return table;
 }
 
-/** The standard normal quantile of (rank - 1/2) / count. A missing value becomes `missing`. */
-export function normalRanks(values: Numbers, missing = 0): Float64Array {
+/** The standard normal quantile of (rank - 1/2) / count. A missing value becomes 0. */
+export function normalRanks(values: Numbers): Float64Array {
   return withSortKernel("averageRanks", values, ({ values: ranks, present }) => {
     const table = quantilesByDoubledRank(present);
     const result = new Float64Array(ranks.length);
-    for (let row = 0; row < ranks.length; row++) result[row] = ranks[row] > 0 ? table[(2 * ranks[row]) | 0] : missing;
+    for (let row = 0; row < ranks.length; row++) result[row] = table[(2 * ranks[row]) | 0];
     return result;
   });
 }

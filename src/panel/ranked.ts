@@ -1,20 +1,61 @@
-import { type Numbers, part, sharedArray } from "../numeric/arrays.ts";
-import { normalRanks } from "../numeric/ranks.ts";
+import { Team } from "../kernels/team.ts";
+import { workspace } from "../kernels/workspace.ts";
+import { largestGroup, sharedArray } from "../numeric/arrays.ts";
+import { quantilesByDoubledRank } from "../numeric/ranks.ts";
+import type { NumberColumn } from "./panel.ts";
 
 /** Ranked features are whole numbers, this many to a standard deviation: two bytes a value, and exact in any format. */
 export const RANK_UNIT = 4096;
 
+/** Dates are ranked about this many rows at a time, so that their working arrays and quantiles stay in the cache. */
+const BATCH_ROWS = 65_536;
+
+function toRankUnits(doubledRanks: Int32Array, offsets: Int32Array, counts: Int32Array, target: Int16Array): void {
+  for (let period = 0; period < counts.length; period++) {
+    const table = quantilesByDoubledRank(counts[period]);
+    for (let row = offsets[period]; row < offsets[period + 1]; row++)
+      target[row] = ((table[doubledRanks[row]] * RANK_UNIT + 32_768.5) | 0) - 32_768;
+  }
+}
+
+function rankBatch(
+  columns: readonly NumberColumn[],
+  batch: Int32Array,
+  targets: readonly Int16Array[],
+  team: Team,
+): void {
+  const space = workspace();
+  const offsets = space.array(Int32Array, batch.length);
+  offsets.set(batch.map((offset) => offset - batch[0]));
+  const rows = offsets[batch.length - 1];
+  const [singles, doubles] = [space.array(Float32Array, rows), space.array(Float64Array, rows)];
+  const [doubledRanks, counts] = [space.array(Int32Array, rows), space.array(Int32Array, batch.length - 1)];
+  const room = largestGroup(offsets) + 8;
+  const scratch = team.each(() => space.reserve(52 * room));
+  columns.forEach((column, feature) => {
+    const values = column instanceof Float32Array ? singles : doubles;
+    values.set(column.subarray(batch[0], batch[0] + rows));
+    team.runOnGroups("rankGroups", offsets, (part) => [
+      values.byteOffset,
+      Number(values === singles),
+      doubledRanks.byteOffset,
+      counts.byteOffset,
+      scratch[part],
+      room,
+    ]);
+    toRankUnits(doubledRanks, offsets, counts, targets[feature]);
+  });
+}
+
 /** Each column's normal rank within its date, in RANK_UNITs; a missing value becomes 0. Starts at the first offset. */
-export function rankColumns(columns: readonly Numbers[], offsets: Int32Array): Int16Array[] {
-  const ranked = columns.map(() => sharedArray(Int16Array, offsets[offsets.length - 1] - offsets[0]));
-  for (let period = 0; period + 1 < offsets.length; period++) {
-    const start = offsets[period] - offsets[0];
-    columns.forEach((column, feature) => {
-      const ranks = normalRanks(part(column, offsets[period], offsets[period + 1]));
-      const target = ranked[feature];
-      for (let index = 0; index < ranks.length; index++)
-        target[start + index] = ((ranks[index] * RANK_UNIT + 32_768.5) | 0) - 32_768;
-    });
+export function rankColumns(columns: readonly NumberColumn[], offsets: Int32Array, threads = 1): Int16Array[] {
+  const rows = offsets[offsets.length - 1] - offsets[0];
+  const ranked = columns.map(() => sharedArray(Int16Array, rows));
+  const team = new Team(threads, rows, columns.length);
+  for (let first = 0, end = 1; end < offsets.length; first = end++) {
+    while (end + 1 < offsets.length && offsets[end] - offsets[first] < BATCH_ROWS) end++;
+    const targets = ranked.map((column) => column.subarray(offsets[first] - offsets[0]));
+    workspace().scoped(() => rankBatch(columns, offsets.subarray(first, end + 1), targets, team));
   }
   return ranked;
 }

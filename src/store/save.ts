@@ -8,6 +8,7 @@ import { configText } from "../study/config-file.ts";
 import type { Study } from "../study/results.ts";
 import { checksum, FORMAT_VERSION, type Manifest, MANIFEST_FILE, readManifest } from "./manifest.ts";
 
+export const REPORT_FILE = "report.html";
 const OUR_NAMES =
   /^(scores\.parquet|weights\.parquet|results\.json|timings\.json|report\.html|config\.toml|strategy-\d+\.json)$/i;
 
@@ -34,7 +35,6 @@ export async function checkStudyFolder(folder: string): Promise<string[]> {
 }
 
 async function writeFiles(study: Study, folder: string): Promise<string[]> {
-  const { renderReport } = await import("../report/html/page.ts");
   const tables = { "scores.parquet": study.scores, "weights.parquet": study.weights };
   const strategies = [...study.strategies.values()].map((strategy, index) => ({
     name: strategy.name,
@@ -45,22 +45,28 @@ async function writeFiles(study: Study, folder: string): Promise<string[]> {
     "results.json": json(study.results),
     "timings.json": json(study.timings),
     "config.toml": configText(study.results.config),
-    "report.html": renderReport(study),
     ...Object.fromEntries(strategies.map(({ file, text }) => [file, text])),
   };
   const manifest: Manifest = {
     format: "rankfolio-study",
     formatVersion: FORMAT_VERSION,
     best: study.results.verdict.best,
-    files: [...Object.keys(tables), ...Object.keys(texts)],
+    files: [...Object.keys(tables), ...Object.keys(texts), REPORT_FILE],
     strategies: strategies.map(({ name, file, text }) => ({ name, file, sha256: checksum(text) })),
   };
-  await Promise.all([
+  const writes = [
     ...Object.entries(tables).map(([name, panel]) => writeTable(join(folder, name), panelTable(panel))),
+    // The chart library is slow to load, and the tables are compressed on other threads meanwhile.
+    import("../report/html/page.ts").then(({ renderReport }) =>
+      writeFile(join(folder, REPORT_FILE), renderReport(study)),
+    ),
     ...Object.entries({ ...texts, [MANIFEST_FILE]: json(manifest) }).map(([name, text]) =>
       writeFile(join(folder, name), text),
     ),
-  ]);
+  ];
+  // After a failure the draft is removed, so nothing may still be writing to it.
+  await Promise.allSettled(writes);
+  await Promise.all(writes);
   return [MANIFEST_FILE, ...manifest.files];
 }
 

@@ -68,13 +68,19 @@ function effort({ learner, settings, fold }: FitJob): number {
   return perPeriod * (fold.trainTo - fold.trainFrom) * ((settings.trees ?? 200) / 200);
 }
 
-/** Starts every fit. For each trial, gives the results of its folds. */
+export interface RunningFits {
+  /** For each trial, the results of its folds. */
+  readonly byTrial: readonly Promise<FitResult[]>[];
+  /** Settles with the last fit to start, which is when threads begin to fall idle. */
+  readonly drained: Promise<unknown>;
+}
+
 export function startFits(
   prepared: Prepared,
   screened: readonly Screened[],
   runner: Runner,
   { onProgress, signal }: RunOptions,
-): Promise<FitResult[]>[] {
+): RunningFits {
   const { offsets, settledReturns, residuals, risk, nextRow, costs, horizon, periodsPerYear } = prepared.market;
   const dataset: Dataset = {
     offsets,
@@ -98,5 +104,8 @@ export function startFits(
   }
   if (queued.length > 0) onProgress?.(0, queued.length);
   const running = new Map(queued.map((job) => [job, start(job)]));
-  return jobs.map((folds) => Promise.all(folds.map((job) => running.get(job)!)));
+  return {
+    byTrial: jobs.map((folds) => Promise.all(folds.map((job) => running.get(job)!))),
+    drained: Promise.resolve([...running.values()].at(-1)),
+  };
 }

@@ -81,7 +81,7 @@ export function readScores(panel: Panel, name: string, firstRow: number): Float6
   return scores;
 }
 
-export function prepare(panel: Panel, plan: Plan, notify: (message: string) => void): Prepared {
+export function prepare(panel: Panel, plan: Plan, threads: number, notify: (message: string) => void): Prepared {
   const { config, columns } = plan;
   const { roles } = columns;
   const market = readMarket(panel, plan.marketSettings, notify);
@@ -96,6 +96,7 @@ export function prepare(panel: Panel, plan: Plan, notify: (message: string) => v
     features: rankColumns(
       columns.features.map((name) => numbersOf(panel, name)),
       panel.offsets,
+      threads,
     ),
   };
 }

@@ -15,10 +15,14 @@ import { type Plan, planStudy, prepare, type Prepared } from "./prepare.ts";
 import { assembleResults, type Study } from "./results.ts";
 import { collectStrategies } from "./strategy.ts";
 
-async function startRunner(panel: Panel, { trials, schedule, columns }: Plan, options: RunOptions): Promise<Runner> {
+async function startRunner(
+  panel: Panel,
+  { trials, schedule, columns }: Plan,
+  options: RunOptions & { threads: number },
+): Promise<Runner> {
   if (options.queue === undefined || trials.length === 0) {
     const treeFits = trials.filter(({ learner }) => learner !== "ridge").length * schedule.folds.length;
-    return threadRunner(options.threads ?? availableParallelism(), {
+    return threadRunner(options.threads, {
       treeFits,
       rows: panel.assetOfRow.length,
       features: columns.features.length,
@@ -38,8 +42,11 @@ async function run(prepared: Prepared, runner: Runner, options: RunOptions): Pro
   const screened = screenFolds(prepared);
   for (const { subject } of leakFindings(screened, prepared.columns.features))
     options.onNotice?.(`Leaving out "${subject}": it predicts too well to be honest.`);
-  const running = startFits(prepared, screened, runner, options);
-  const [fits, contenders] = await Promise.all([Promise.all(running), enterContenders(prepared, running)]);
+  const { byTrial, drained } = startFits(prepared, screened, runner, options);
+  const [fits, contenders] = await Promise.all([
+    Promise.all(byTrial),
+    drained.then(() => enterContenders(prepared, byTrial)),
+  ]);
   const hedge = config.preset === "textbook" ? "predicted" : "realised";
   const judgement = judge(market, contenders, {
     ...schedule,
@@ -71,13 +78,19 @@ async function run(prepared: Prepared, runner: Runner, options: RunOptions): Pro
  */
 export async function study(data: Panel | TableData, options: StudyOptions = {}): Promise<Study> {
   const { threads, queue, resumeFolder, signal, onProgress, onNotice = () => {}, ...config } = options;
-  const running = { ...checkOptions({ threads, queue }, RUN_RULES), signal, onProgress, onNotice };
+  const running = {
+    threads: availableParallelism(),
+    ...checkOptions({ threads, queue } as RunOptions, RUN_RULES),
+    signal,
+    onProgress,
+    onNotice,
+  };
   const panel = isPanel(data) ? data : createPanel(data, { sector: config.sector, exclude: config.exclude, onNotice });
   const plan = planStudy(panel, config);
   // Threads start while the features are ranked.
   const runner = await startRunner(panel, plan, running);
   try {
-    const prepared = prepare(panel, plan, onNotice);
+    const prepared = prepare(panel, plan, running.threads, onNotice);
     // Not awaited here: once this call has returned, nothing holds the raw features and they can be freed.
     return run(prepared, resumeFolder ? resumable(runner, resumeFolder, onNotice) : runner, running).finally(() =>
       runner.close(),

@@ -44,14 +44,10 @@ export function pairObjective(problem: Problem, weighting: PairWeighting): Objec
   for (let position = 0; position < room; position++) discounts[position] = weighting.discount?.(position) ?? 0;
   const partners = settings.randomPairs > 0 ? listPartners(problem) : 0;
   const scratch = team.each(() => space.reserve(room * (96 + 8 * settings.randomPairs)));
-  const firstGroups = team.each((part) => offsets.findIndex((offset) => offset >= team.firstRow(part, labels.length)));
 
   function update(round: number): void {
     const seed = partners ? deriveSeed(settings.seed, "pairs", round) : 0;
-    team.run("pairGradients", (part) => [
-      firstGroups[part],
-      firstGroups[part + 1] ?? offsets.length - 1,
-      offsets.byteOffset,
+    team.runOnGroups("pairGradients", offsets, (part) => [
       problem.scores.byteOffset,
       gains.byteOffset,
       discounts.byteOffset,

@@ -7,5 +7,5 @@ export { buildHistogram } from "./histogram";
 export { pairGradients } from "./pairs";
 export { partitionRows } from "./partition";
 export { applyTrees } from "./predict";
-export { averageRanks, sortValues } from "./sort";
+export { averageRanks, rankGroups, sortValues } from "./sort";
 export { findSplits } from "./split";

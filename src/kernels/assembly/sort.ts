@@ -113,3 +113,28 @@ export function averageRanks(values: usize, count: i32, keys: usize, items: usiz
   }
   return present;
 }
+
+/**
+ * For a range of groups: writes twice each value's average rank, or 0 for NaN, and each group's number of ranked values.
+ * Values are f32 when `single` is set. `scratch` has 52 bytes for each of `room` rows, the most in any group.
+ */
+export function rankGroups(
+  fromGroup: i32,
+  toGroup: i32,
+  offsets: usize,
+  values: usize,
+  single: bool,
+  doubledRanks: usize,
+  counts: usize,
+  scratch: usize,
+  room: usize,
+): void {
+  for (let group = fromGroup; group < toGroup; group++) {
+    const first = at<i32>(offsets, group);
+    const rows = at<i32>(offsets, group + 1) - first;
+    for (let i = 0; i < rows; i++)
+      put<f64>(scratch, i, single ? f64(at<f32>(values, first + i)) : at<f64>(values, first + i));
+    put<i32>(counts, group, averageRanks(scratch, rows, scratch + 8 * room, scratch + 16 * room, scratch + 20 * room));
+    for (let i = 0; i < rows; i++) put<i32>(doubledRanks, first + i, i32(2 * at<f64>(scratch, i)));
+  }
+}
