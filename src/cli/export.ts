@@ -21,7 +21,7 @@ async function run(
     throw new InputError("Give both a panel and --out to write its ranked features, or neither to print the model.");
   }
   const strategy = await loadStrategy(folder, model);
-  if (out === undefined) return void process.stdout.write(strategyToLightgbmText(strategy));
+  if (out === undefined) return console.log(strategyToLightgbmText(strategy).trimEnd());
   const panel = await readPanel(files, { ...reading, onNotice: console.error });
   await writePanel(out, rankedFeatures(strategy, panel), { force, inputs: files });
   console.log(`Wrote ${out}: the ranked features of ${strategy.name}, in the model's order.`);

@@ -50,6 +50,17 @@ async function run(files: string[], { config: path, ...given }: Flags, command: 
   // Mistakes in the options are reported before a long read, not after it.
   listTrials(resolveConfig(config).models);
   await checkStudyFolder(out);
+  // A column that has a role is still needed when it is excluded from the features.
+  const roles = [
+    config.return,
+    config.lateReturn,
+    config.sector,
+    config.volatility,
+    config.beta,
+    config.cost,
+    config.truth,
+  ];
+  const exclude = config.exclude?.filter((name) => ![...roles, ...(config.scores ?? [])].includes(name));
   const reading = {
     date,
     asset,
@@ -57,7 +68,7 @@ async function run(files: string[], { config: path, ...given }: Flags, command: 
     decimal,
     duplicates,
     sector: config.sector,
-    exclude: config.exclude,
+    exclude,
     onNotice: console.error,
   };
   await runStudy(() => readPanel(files, reading), { ...config, threads, queue }, out);

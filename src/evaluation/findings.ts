@@ -12,7 +12,7 @@ const SURVIVORS_YEARLY_LOSS = 0.003;
 const fixed = (value: number): string => (Number.isNaN(value) ? "undefined" : value.toFixed(2));
 
 /** The traps that one model's figures show. */
-export function modelFindings(subject: string, figures: ModelFigures): Finding[] {
+export function modelFindings(subject: string, figures: ModelFigures, flatDates: number): Finding[] {
   const { volatilityCorrelation, sharpe, dayLate, leverage } = figures;
   const beta = Math.abs(figures.realisedBeta) > Math.abs(figures.beta) ? figures.realisedBeta : figures.beta;
   const findings: Finding[] = [];
@@ -39,6 +39,12 @@ export function modelFindings(subject: string, figures: ModelFigures): Finding[]
     add(
       "constant-score",
       `${subject} never held a position. It gave stocks the same score, as trees do when their minimum leaf is too large for the panel, or told apart only whole sectors, which the optimal portfolio does not bet on. Lower min-leaf-rows or min-leaf-weight, or use --portfolio decile.`,
+    );
+  }
+  if (leverage > 0 && flatDates > 0) {
+    add(
+      "flat-dates",
+      `${subject} held nothing on ${flatDates} of the test's dates, which count as returns of 0. Its scores were missing or all equal on those. Give scores for every date, or fewer dates in the panel.`,
     );
   }
   return findings;

@@ -95,9 +95,12 @@ export function judge(market: Market, contenders: readonly Contender[], settings
     ]),
   );
   const stocks = (offsets[market.dates.length] - offsets[testFrom]) / (market.dates.length - testFrom);
-  const findings = trials.flatMap(({ name, kind, signal }) => {
+  const findings = trials.flatMap(({ name, kind, signal, entries }) => {
     const suspect = kind === "outside" && isTooGood(signal.icByPeriod.filter(Number.isFinite), stocks, horizon);
-    return [...(suspect ? [tooGoodFinding(name, signal.figures.ic)] : []), ...modelFindings(name, models[name])];
+    return [
+      ...(suspect ? [tooGoodFinding(name, signal.figures.ic)] : []),
+      ...modelFindings(name, models[name], entries.filter(({ leverage }) => leverage === 0).length),
+    ];
   });
   const skipped = periods[periods.length - 1] + 1 - tradeFrom - periods.length;
   findings.push(

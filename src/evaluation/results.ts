@@ -120,6 +120,7 @@ export interface Finding {
     | "beta-bet"
     | "day-late"
     | "constant-score"
+    | "flat-dates"
     | "survivorship"
     | "unknown-returns"
     | "skipped-dates";

@@ -10,7 +10,7 @@ import { BUILT_IN_FEATURES, type BuiltInFeature } from "./built-in.ts";
 import { type Every, periodEnds } from "./calendar.ts";
 import { customFeature, type FeatureFunction } from "./custom.ts";
 import { forwardReturn } from "./forward.ts";
-import { type Market, readMarket } from "./listings.ts";
+import { type Exchange, readExchange } from "./listings.ts";
 import { type Daily, Scratch } from "./rolling.ts";
 import { marketReturns, Series } from "./series.ts";
 import { memberPeriods, survivorshipNotice } from "./universe.ts";
@@ -60,7 +60,11 @@ function checkOptions({ minHistory, features = {} }: FeatureOptions): void {
 }
 
 /** Each listing's periods in the universe, and where each period's rows begin. */
-function layOut(market: Market, ends: Int32Array, minHistory: number): { members: Int32Array[]; offsets: Int32Array } {
+function layOut(
+  market: Exchange,
+  ends: Int32Array,
+  minHistory: number,
+): { members: Int32Array[]; offsets: Int32Array } {
   const members = market.listings.map((listing) => memberPeriods(listing, ends, minHistory));
   const offsets = new Int32Array(ends.length + 1);
   for (const periods of members) for (const period of periods) offsets[period + 1]++;
@@ -81,7 +85,7 @@ function store(column: Float32Array | Float64Array, rows: Int32Array, days: Int3
   }
 }
 
-function report(table: Prices, panel: Panel, market: Market, account: Account, options: FeatureOptions): void {
+function report(table: Prices, panel: Panel, market: Exchange, account: Account, options: FeatureOptions): void {
   if (options.onEvent) for (const event of account.events) options.onEvent(event);
   if (!options.onNotice) return;
   const entered = new Set(panel.assets);
@@ -102,7 +106,7 @@ export function buildFeatures(prices: Prices | TableData, options: FeatureOption
   checkOptions(options);
   const table = isPrices(prices) ? prices : createPrices(prices, options);
   const account = new Account();
-  const market = readMarket(table, account);
+  const market = readExchange(table, account);
   const ends = periodEnds(market.days, options.every ?? "week");
   const { members, offsets } = layOut(market, ends, options.minHistory ?? 63);
   const rowCount = offsets[ends.length];

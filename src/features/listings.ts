@@ -1,6 +1,5 @@
 import type { Prices } from "../io/price-stack.ts";
 import type { Account, Note } from "./account.ts";
-
 import { type Calendar, observeCalendar } from "./calendar.ts";
 import { type Cleaned, cleanPrices } from "./clean.ts";
 import { Scratch } from "./rolling.ts";
@@ -20,7 +19,7 @@ export interface Listing extends Cleaned {
 }
 
 /** The market's days, and every stock's cleaned prices on them. */
-export interface Market {
+export interface Exchange {
   readonly days: Int32Array;
   /** By asset, then by time. */
   readonly listings: readonly Listing[];
@@ -70,7 +69,7 @@ function listingsOf(stock: Stock, calendar: Calendar, account: Account, scratch:
 }
 
 /** Finds the market's calendar in a table of prices, and lays each stock's cleaned prices on it. */
-export function readMarket(table: Prices, account: Account): Market {
+export function readExchange(table: Prices, account: Account): Exchange {
   // Only a previous close needs these, to tell a dividend from a missing row.
   const tableDays = new Set(table.numbers.has("pre_close") ? table.days : []);
   const stocks = table.assets.map((_, asset) => readStock(table, asset, tableDays, account));

@@ -1,5 +1,5 @@
 import type { Prices } from "../io/price-stack.ts";
-import type { Listing, Market } from "./listings.ts";
+import type { Listing, Exchange } from "./listings.ts";
 import { Moments, type Scratch, Totals } from "./rolling.ts";
 
 /** A day's simple return. NaN unless that day and the one before both have a trade: a gap is not a day's return. */
@@ -8,7 +8,7 @@ function dailyReturn(prices: Float64Array, day: number): number {
 }
 
 /** Each market day's equal-weighted mean return. */
-export function marketReturns({ days, listings }: Market): Float64Array {
+export function marketReturns({ days, listings }: Exchange): Float64Array {
   const [sums, counts] = [new Float64Array(days.length), new Float64Array(days.length)];
   for (const { start, prices } of listings) {
     for (let day = 0; day < prices.length; day++) {

@@ -1,4 +1,4 @@
-import type { Listing, Market } from "./listings.ts";
+import type { Listing, Exchange } from "./listings.ts";
 
 const RECENT_DAYS = 63;
 
@@ -27,7 +27,7 @@ export function memberPeriods({ start, prices }: Listing, ends: Int32Array, minH
 }
 
 /** A warning when next to no stock ever leaves, which in a real market several in a hundred do each year. */
-export function survivorshipNotice({ days, listings }: Market): string | undefined {
+export function survivorshipNotice({ days, listings }: Exchange): string | undefined {
   const years = days.length / 252;
   const lastDays = [...new Map(listings.map(({ asset, start, prices }) => [asset, start + prices.length])).values()];
   const [stocks, leavers] = [lastDays.length, lastDays.filter((day) => day < days.length - 21).length];

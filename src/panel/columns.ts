@@ -36,7 +36,7 @@ export function holdsCodes(name: string, column: RawColumn): boolean {
 }
 
 /** The column that an option names, however it is spelled. */
-export function namedColumn(frame: Frame, name: string, flag: string): string {
+function namedColumn(frame: Frame, name: string, flag: string): string {
   const names = [...frame.columns.keys()];
   const found = findColumn(names, [name]);
   if (found !== undefined) return found;

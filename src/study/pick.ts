@@ -12,7 +12,7 @@ import type { Market } from "../risk/market.ts";
 import { locate, numbersOf } from "./columns.ts";
 import { readMarket } from "./market.ts";
 import type { Roles } from "./options.ts";
-import { readScores } from "./prepare.ts";
+import { readScores } from "./outside-scores.ts";
 import type { Strategy } from "./strategy.ts";
 
 /** One stock on the panel's last date. Weights are fractions of capital. */

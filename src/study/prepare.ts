@@ -1,12 +1,13 @@
 import { InputError } from "../errors.ts";
 import { periodsPerYear } from "../panel/calendar.ts";
-import { describeRow, formatDate, type Panel } from "../panel/panel.ts";
+import { formatDate, type Panel } from "../panel/panel.ts";
 import { rankColumns } from "../panel/ranked.ts";
 import type { Market } from "../risk/market.ts";
 import { chooseColumns, type Columns, numbersOf } from "./columns.ts";
 import { type Config, resolveConfig } from "./config.ts";
 import { type MarketSettings, readMarket } from "./market.ts";
 import type { StudyConfig } from "./options.ts";
+import { readScores, untilScoresEnd } from "./outside-scores.ts";
 import { checkNoOverlap, readReturns } from "./returns.ts";
 import { planSchedule, type Schedule } from "./schedule.ts";
 import { listTrials, type Trial } from "./trials.ts";
@@ -44,10 +45,15 @@ function checkNames(trials: readonly Trial[], { scores, roles }: Columns): void 
   }
 }
 
-export function planStudy(panel: Panel, given: StudyConfig): Plan {
+export function planStudy(
+  whole: Panel,
+  given: StudyConfig,
+  notify: (message: string) => void,
+): { panel: Panel; plan: Plan } {
   const config = resolveConfig(given);
   const trials = listTrials(config.models);
-  const chosen = chooseColumns(panel, config);
+  const chosen = chooseColumns(whole, config);
+  const panel = untilScoresEnd(whole, chosen, notify);
   const columns = trials.length > 0 ? chosen : { ...chosen, features: [] };
   checkNames(trials, columns);
   if (trials.length > 0 && columns.features.length === 0) {
@@ -67,18 +73,7 @@ export function planStudy(panel: Panel, given: StudyConfig): Plan {
     ...timing,
   });
   const marketSettings = { roles: columns.roles, returnUnit: config.returnUnit, costBp: config.costBp, ...timing };
-  return { config, columns, trials, schedule, marketSettings };
-}
-
-/** A column of scores from a row on. */
-export function readScores(panel: Panel, name: string, firstRow: number): Float64Array {
-  const scores = new Float64Array(numbersOf(panel, name).subarray(firstRow));
-  const infinite = scores.findIndex((score) => Math.abs(score) === Infinity);
-  if (infinite >= 0)
-    throw new InputError(
-      `The score "${name}" of ${describeRow(panel, firstRow + infinite)} is infinite. Give a number, or leave it empty.`,
-    );
-  return scores;
+  return { panel, plan: { config, columns, trials, schedule, marketSettings } };
 }
 
 export function prepare(panel: Panel, plan: Plan, threads: number, notify: (message: string) => void): Prepared {

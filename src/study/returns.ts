@@ -42,7 +42,7 @@ export function readReturns(panel: Panel, name: string, unit: StudyConfig["retur
 }
 
 /** Refuses returns that overlap from one date to the next: booked as they are, each would be earned several times. */
-export function checkNoOverlap({ returns, nextRow }: Market, name: string): void {
+export function checkNoOverlap({ returns, nextRow, dates }: Market, name: string): void {
   const rows = sampleRows(returns.length);
   const likenessAfter = (periods: number): number => {
     const later = new Float64Array(rows.length).map((_, index) => {
@@ -54,8 +54,9 @@ export function checkNoOverlap({ returns, nextRow }: Market, name: string): void
   };
   const next = likenessAfter(1);
   const span = Math.round(1 / (1 - next));
-  // A stock that is always ahead resembles itself at every distance; an overlap ends with its span.
-  if (rows.length >= 1000 && next > 0.4 && span < 300 && likenessAfter(2 * span) < next / 3) {
+  // An overlap fades in a straight line and ends with its span. Trends and regimes do neither.
+  const fades = (periods: number): boolean => Math.abs(likenessAfter(periods) - Math.max(0, 1 - periods / span)) < 0.2;
+  if (rows.length >= 1000 && next > 0.4 && dates.length >= 8 * span && [span >> 1, span, 2 * span].every(fades)) {
     throw new InputError(
       `Each return in "${name}" has a correlation of ${next.toFixed(2)} with the stock's next one, as if it spanned about ${span} periods. Pass --horizon with the number of periods that it spans, or --horizon 1 if it does not overlap.`,
     );

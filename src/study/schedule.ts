@@ -3,6 +3,7 @@ import { periodFrom } from "../panel/calendar.ts";
 import { type Fold, foldFor, type FoldSettings, foldUpTo, walkForward } from "../panel/folds.ts";
 import { dayOf, formatDate, type NumberColumn, type PanelIndex } from "../panel/panel.ts";
 import type { Config } from "./config.ts";
+import { periodsWithValues } from "./outside-scores.ts";
 
 /** `calibration` scores the end of the first training window, `test` is judged, `final` is saved for picking. */
 export type Purpose = "calibration" | "test" | "final";
@@ -29,29 +30,28 @@ export interface ScheduleInput {
   readonly periodsPerYear: number;
 }
 
-function hasValue(column: NumberColumn, from: number, to: number): boolean {
-  return column.subarray(from, to).some((value) => !Number.isNaN(value));
-}
-
-function firstTestPeriod({ dates, offsets }: PanelIndex, config: Config, input: ScheduleInput): number {
-  let first = config.testFrom ? periodFrom(dates, dayOf(config.testFrom)) : input.labelSpan > 0 ? dates.length >> 1 : 0;
-  if (first === dates.length)
+function firstTestPeriod(index: PanelIndex, config: Config, input: ScheduleInput): number {
+  const { dates } = index;
+  const usual = input.labelSpan > 0 ? dates.length >> 1 : 0;
+  let first = config.testFrom ? periodFrom(dates, dayOf(config.testFrom)) : usual;
+  if (first === dates.length) {
     throw new InputError(
       `--test-from ${config.testFrom} is after the panel's last date, ${formatDate(dates[first - 1])}. Choose an earlier one.`,
     );
+  }
   for (const [name, scores] of input.outsideScores) {
-    const from = formatDate(dates[first]);
-    while (first < dates.length && !hasValue(scores, offsets[first], offsets[first + 1])) first++;
-    if (first === dates.length)
+    const from = first;
+    first = periodsWithValues(scores, index).find((period) => period >= from) ?? -1;
+    if (first < 0)
       throw new InputError(
-        `--scores names "${name}", which has no value from ${from} on. Check its dates, or --test-from.`,
+        `--scores names "${name}", which has no value from ${formatDate(dates[from])} on. Check its dates, or --test-from.`,
       );
   }
   return first;
 }
 
 export function planSchedule(index: PanelIndex, config: Config, input: ScheduleInput): Schedule {
-  const { dates, offsets } = index;
+  const { dates } = index;
   const { labelSpan, horizon, outsideScores } = input;
   const testFrom = firstTestPeriod(index, config, input);
   const calibrated = config.portfolio === "optimal";
@@ -63,8 +63,9 @@ export function planSchedule(index: PanelIndex, config: Config, input: ScheduleI
   if (labelSpan === 0) return { ...timing, folds: [] };
 
   const settings: FoldSettings = { ...config, horizon };
+  const known = periodsWithValues(input.returns, index);
   const trainable = ({ trainFrom, trainTo }: Fold): boolean =>
-    hasValue(input.returns, offsets[trainFrom], offsets[Math.max(0, trainTo - labelSpan + horizon)]);
+    known.some((period) => period >= trainFrom && period + labelSpan - horizon < trainTo);
   const folds = walkForward(dates, testFrom, settings).map((fold): Schedule["folds"][number] => ({
     ...fold,
     purpose: "test",
@@ -86,10 +87,8 @@ export function planSchedule(index: PanelIndex, config: Config, input: ScheduleI
   }
   // The textbook study is one split and nothing more, so it saves the model that it tested.
   if (config.preset !== "textbook") {
-    let known = dates.length;
-    while (!hasValue(input.returns, offsets[known - 1], offsets[known])) known--;
     folds.push({
-      ...foldUpTo(dates, known, settings),
+      ...foldUpTo(dates, known[known.length - 1] + 1, settings),
       scoreFrom: dates.length,
       scoreTo: dates.length,
       purpose: "final",

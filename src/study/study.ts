@@ -85,8 +85,8 @@ export async function study(data: Panel | TableData, options: StudyOptions = {})
     onProgress,
     onNotice,
   };
-  const panel = isPanel(data) ? data : createPanel(data, { sector: config.sector, exclude: config.exclude, onNotice });
-  const plan = planStudy(panel, config);
+  const whole = isPanel(data) ? data : createPanel(data, { sector: config.sector, exclude: config.exclude, onNotice });
+  const { panel, plan } = planStudy(whole, config, onNotice);
   // Threads start while the features are ranked.
   const runner = await startRunner(panel, plan, running);
   try {

@@ -181,3 +181,16 @@ test("the optimal portfolio ignores the scale of outside scores, and starts afte
   expect(plain.figures.leverage).toBeGreaterThan(1);
   expectClose(scaled.series.net, plain.series.net, 1e-9);
 });
+
+test("a study ends where its scores do, and a date between without scores is reported", async () => {
+  const scored = (period) => period > 0 && period < 6 && period !== 3;
+  const { test: tested, findings } = await run(
+    rowsOf(9, 2, (period, stock) => ({ score: scored(period) ? stock : NaN, ret_next: stock / 100 })),
+  );
+  expect([tested.from, tested.to]).toEqual([dateAt(1), dateAt(5)]);
+  expect(findings.find(({ code }) => code === "flat-dates").message).toContain("on 1 of");
+});
+
+test("a long rise and a long fall are not mistaken for overlapping returns", async () => {
+  expect((await run(pair(range(0, 600).map((period) => (period % 200 < 100 ? 0.01 : -0.01))))).test.periods).toBe(600);
+});

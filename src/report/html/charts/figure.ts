@@ -28,7 +28,7 @@ export interface Axis extends Plot.ScaleOptions {
 }
 
 // Ticks are formatted here because Plot's own format starts Intl, which is slow.
-export function numberTick(value: number): string {
+function numberTick(value: number): string {
   return Math.abs(value) >= 1e5 ? value.toExponential(0) : String(Number(value.toPrecision(6)));
 }
 

@@ -18,6 +18,7 @@ const KINDS: Record<Finding["code"], readonly [heading: string, explanation: str
   "beta-bet": ["Partly a bet on the market", "Some of the result is the market's. Read the beta-free figure."],
   "day-late": ["Fades when traded a day late", "The result needs trades at the close that made the signal."],
   "constant-score": ["Never held a position", "The scores gave the portfolio nothing to choose between."],
+  "flat-dates": ["Held nothing on some dates", "Those dates count as returns of 0."],
   survivorship: ["Failed stocks seem to be missing", "A list of survivors flatters risky stocks."],
   "unknown-returns": ["Some holdings have no return", "They were counted as earning nothing."],
   "skipped-dates": ["Some dates were skipped", "They had one stock or no known return."],
