@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { loadStrategy, pick, saveStudy, study, syntheticMarket } from "../../src/index.ts";
+import { loadStrategy, pick, readPanel, saveStudy, study, syntheticMarket, toRows } from "../../src/index.ts";
 import { scratchFolder } from "../support.ts";
 
 const market = syntheticMarket({ stocks: 30, periods: 60 });
@@ -57,3 +58,18 @@ test("a file of the same name that no study wrote is never replaced", async () =
   await expect(saveStudy(finished, folder)).rejects.toThrow(/report.html exists/);
   expect(contents(folder)).toEqual({ "report.html": btoa("mine") });
 });
+
+test.each(["ridge", "lambdarank"])(
+  "%s, saved in format version 1, still picks what its backtest held",
+  async (name) => {
+    const folder = fileURLToPath(new URL("version-1", import.meta.url));
+    const rows = toRows(await readPanel(join(folder, "last-date.csv")));
+    const holdings = new Map(rows.map((row) => [row.asset, row[`${name}_held`]]));
+    const { positions } = pick(await loadStrategy(folder, name), rows, { holdings });
+    for (const row of rows) {
+      const { score, weight } = positions.find(({ asset }) => asset === row.asset);
+      expect(score).toBe(row[`${name}_score`]);
+      expect(weight).toBeCloseTo(row[`${name}_weight`], 9);
+    }
+  },
+);
