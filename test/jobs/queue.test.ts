@@ -1,44 +1,20 @@
-import { spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { Redis } from "ioredis";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { study, syntheticMarket, toRows } from "../../src/index.ts";
 import { rankfolio, start } from "../cli/command.ts";
 import { scratchFolder } from "../support.ts";
+import { freePort, SERVER, startServer, until } from "./server.ts";
 
-const SERVER = ["redis-server", "valkey-server"].find((name) => spawnSync(name, ["--version"]).status === 0);
 const PASSWORD = "p@ss word";
-const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 20 });
-
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}
-
-/** A server on loopback that keeps nothing when it stops. */
-async function startServer(folder, listening) {
-  const server = start(
-    SERVER ?? "redis-server",
-    ["--bind", "127.0.0.1", "--save", "", "--requirepass", PASSWORD, ...listening.split(" ")],
-    { cwd: folder },
-  );
-  await until(() => server.output.stdout.includes("Ready to accept"));
-  return server;
-}
-
 const urlOf = (port, scheme = "redis") => `${scheme}://:${encodeURIComponent(PASSWORD)}@127.0.0.1:${port}`;
 const outputsOf = ({ results, scores, strategies }) => JSON.stringify([results, toRows(scores), [...strategies]]);
 
 describe.skipIf(!SERVER && !process.env.RANKFOLIO_FULL_TESTS)("with a real server", () => {
   test("100 trials give the local bytes, though a worker is killed and the server restarts", async () => {
     const [folder, port] = [scratchFolder(), await freePort()];
-    const server = await startServer(folder, `--port ${port}`);
+    const server = await startServer(folder, `--port ${port}`, PASSWORD);
     const workers = [0, 1].map(() => rankfolio(folder, `worker --threads 1 --queue ${urlOf(port)}`));
     const market = syntheticMarket({ stocks: 30, periods: 130 });
     const tens = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
@@ -52,7 +28,7 @@ describe.skipIf(!SERVER && !process.env.RANKFOLIO_FULL_TESTS)("with a real serve
     server.child.kill("SIGKILL");
     await server.done;
     expect(finished).toBeLessThan(400);
-    await startServer(folder, `--port ${port}`);
+    await startServer(folder, `--port ${port}`, PASSWORD);
     expect(outputsOf(await queued)).toBe(outputsOf(await study(market, options)));
 
     expect(workers[1].output.stderr.match(/Received the data/g)).toHaveLength(1);
@@ -62,7 +38,7 @@ describe.skipIf(!SERVER && !process.env.RANKFOLIO_FULL_TESTS)("with a real serve
 
   test("another worker takes over the fit of one that was killed", async () => {
     const [folder, port] = [scratchFolder(), await freePort()];
-    await startServer(folder, `--port ${port}`);
+    await startServer(folder, `--port ${port}`, PASSWORD);
     const doomed = rankfolio(folder, `worker --threads 1 --queue ${urlOf(port)}`);
     const market = syntheticMarket({ stocks: 200, periods: 200 });
     const options = { preset: "textbook", models: ["lambdarank"] };
@@ -82,6 +58,7 @@ describe.skipIf(!SERVER && !process.env.RANKFOLIO_FULL_TESTS)("with a real serve
     await startServer(
       folder,
       `--port 0 --tls-port ${port} --tls-cert-file cert.pem --tls-key-file key.pem --tls-auth-clients no`,
+      PASSWORD,
     );
     const trusting = { NODE_EXTRA_CA_CERTS: join(folder, "cert.pem") };
     const worker = rankfolio(folder, `worker --threads 1 --queue ${urlOf(port, "rediss")}`, trusting);
@@ -98,7 +75,7 @@ describe.skipIf(!SERVER && !process.env.RANKFOLIO_FULL_TESTS)("with a real serve
 
   test("a study with no worker of its version says so and leaves nothing behind", async () => {
     const [folder, port] = [scratchFolder(), await freePort()];
-    await startServer(folder, `--port ${port}`);
+    await startServer(folder, `--port ${port}`, PASSWORD);
     await expect(
       study(syntheticMarket({ stocks: 10, periods: 20 }), { models: ["ridge"], queue: urlOf(port) }),
     ).rejects.toThrow(/No worker of version/);
