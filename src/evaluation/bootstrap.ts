@@ -7,6 +7,13 @@ const DRAWS = 1999;
 /** With fewer independent stretches than this, the test says nothing. */
 const LEAST_BLOCKS = 6;
 
+export interface BootstrapSettings {
+  readonly earlierTrials: number;
+  readonly seed: number;
+  /** Widens the error of the mean, for what was estimated in making the series. */
+  readonly errorScale?: number;
+}
+
 /** The sum of `block` centred returns from each start, wrapping round the end. */
 function blockSums(series: readonly number[], block: number): Float64Array {
   const centre = mean(series);
@@ -35,12 +42,12 @@ function resampledT(sums: Float64Array, starts: Int32Array): number {
 export function selectionPValue(
   trials: readonly (readonly number[])[],
   chosen: readonly number[],
-  { horizon, earlierTrials, seed }: { horizon: number; earlierTrials: number; seed: number },
+  { horizon, earlierTrials, seed, errorScale = 1 }: BootstrapSettings & { horizon: number },
 ): number {
   const block = blockLength(chosen.length, horizon);
   const starts = new Int32Array(Math.floor(chosen.length / block) || 0);
   if (starts.length < LEAST_BLOCKS || Number.isNaN(spanSharpe(chosen))) return NaN;
-  const observed = mean(chosen) / meanError(chosen, horizon);
+  const observed = mean(chosen) / (errorScale * meanError(chosen, horizon));
   const sums = trials.map((series) => blockSums(series, block));
   const random = randomStream(seed, "bootstrap");
   let [anyReached, eachReached] = [0, 0];

@@ -7,7 +7,7 @@ import { coverageFindings, modelFindings, tooGoodFinding } from "./findings.ts";
 import { isTooGood } from "./leaks.ts";
 import { compare, type Hedge, portfolioFigures, returnsOf, sharpesOf } from "./performance.ts";
 import type { Finding, ModelFigures, Verdict, VolatilitySixth } from "./results.ts";
-import { probabilisticSharpe, selectionBar } from "./sharpe.ts";
+import { probabilisticSharpe, selectionBar, spanSharpe } from "./sharpe.ts";
 import { type Signal, volatilitySixths } from "./signal.ts";
 import { BASELINE, reachVerdict } from "./verdict.ts";
 
@@ -124,10 +124,13 @@ export function judge(market: Market, contenders: readonly Contender[], settings
       },
     ];
   });
+  // A beta fitted on the test is itself uncertain, and its error counts for more the further the market went.
+  const marketSharpe =
+    hedge === "realised" ? spanSharpe(periods.map((period) => market.marketReturns[period])) || 0 : 0;
   const verdict = reachVerdict(
     trials.map(({ name, returns, late }) => ({ name, returns: returns.netBetaFree, lateReturns: late?.netBetaFree })),
     market,
-    settings,
+    { ...settings, errorScale: Math.hypot(1, marketSharpe) },
   );
   return {
     models,

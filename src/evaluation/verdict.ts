@@ -1,4 +1,4 @@
-import { selectionPValue } from "./bootstrap.ts";
+import { type BootstrapSettings, selectionPValue } from "./bootstrap.ts";
 import { overfittingProbability } from "./overfitting.ts";
 import { annualSharpe, type Calendar, differences } from "./performance.ts";
 import type { Verdict } from "./results.ts";
@@ -32,7 +32,7 @@ function describe(verdict: Omit<Verdict, "message">, sharpe: number): string {
 export function reachVerdict(
   trials: readonly TrialReturns[],
   calendar: Calendar,
-  settings: { earlierTrials: number; seed: number },
+  settings: BootstrapSettings,
 ): Verdict {
   const { horizon, periodsPerYear } = calendar;
   const all = trials.map(({ returns }) => returns);

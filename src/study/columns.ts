@@ -89,7 +89,7 @@ export function chooseColumns(panel: Panel, config: StudyConfig): Columns {
     if (wanted.includes(column)) return undefined;
     if (config.features) return "not among the features that were named";
     if (panel.texts.has(column)) return "text";
-    if (panel.joined.has(column)) return "from a joined file, and not named as a feature";
+    if (panel.joined.has(column)) return "from a joined file, and not in --features";
     if (config.beta !== undefined && column === roles.beta) return "named as the beta";
     return FORWARD_RETURN.test(plainName(column)) && !keep.includes(column) ? "named like a forward return" : undefined;
   };

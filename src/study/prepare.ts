@@ -1,4 +1,4 @@
-import { InputError } from "../errors.ts";
+import { InputError, listSome } from "../errors.ts";
 import { periodsPerYear } from "../panel/calendar.ts";
 import { formatDate, type Panel } from "../panel/panel.ts";
 import { rankColumns } from "../panel/ranked.ts";
@@ -45,6 +45,17 @@ function checkNames(trials: readonly Trial[], { scores, roles }: Columns): void 
   }
 }
 
+/** Tells of choices that the user did not make, and of a likely slip. */
+function noteSurprises({ features, leftOut }: Columns, config: Config, notify: (message: string) => void): void {
+  const unasked = features.length > 0 && !config.features ? leftOut.filter(({ reason }) => reason !== "excluded") : [];
+  for (const reason of new Set(unasked.map((each) => each.reason))) {
+    const names = unasked.filter((each) => each.reason === reason).map(({ column }) => column);
+    notify(`Not used as features (${reason}): ${listSome(names, 10)}.`);
+  }
+  if (config.costBp > 0 && config.costBp < 0.05)
+    notify(`--cost-bp ${config.costBp} is next to no cost: it counts basis points, so 10 is 0.1%.`);
+}
+
 export function planStudy(
   whole: Panel,
   given: StudyConfig,
@@ -65,6 +76,8 @@ export function planStudy(
     throw new InputError(
       `The panel has one date, ${formatDate(panel.dates[0])}, and a study needs a history. Check --date.`,
     );
+  if (panel.assets.length < 2)
+    throw new InputError(`The panel has one stock, ${panel.assets[0]}, and ranking needs several. Check --asset.`);
   const timing = { horizon: config.horizon ?? 1, periodsPerYear: periodsPerYear(panel.dates) };
   const schedule = planSchedule(panel, config, {
     returns: numbersOf(panel, columns.roles.return),
@@ -73,6 +86,7 @@ export function planStudy(
     ...timing,
   });
   const marketSettings = { roles: columns.roles, returnUnit: config.returnUnit, costBp: config.costBp, ...timing };
+  noteSurprises(columns, config, notify);
   return { panel, plan: { config, columns, trials, schedule, marketSettings } };
 }
 
