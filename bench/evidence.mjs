@@ -59,16 +59,18 @@ if (wanted("power")) {
 if (wanted("trap")) {
   heading("Seeds 0 to 9", "NDCG above the oracle's", "Volatility correlation over 0.8", "Loses without beta");
   const studies = [];
-  for (const seed of count(10))
+  for (const seed of count(10)) {
     studies.push(
       (await study(syntheticMarket({ seed }), { preset: "textbook", models: ["lambdarank", "ndcg"], exclude, seed }))
         .results.models,
     );
+  }
   const tests = [
     (ranker, oracle) => ranker.ndcg > oracle.ndcg,
     (ranker) => ranker.volatilityCorrelation > 0.8,
     (ranker) => ranker.sharpe.netBetaFree < 0,
   ];
-  for (const name of ["lambdarank", "ndcg"])
+  for (const name of ["lambdarank", "ndcg"]) {
     row(name, ...tests.map((holds) => studies.filter((models) => holds(models[name], models.oracle)).length));
+  }
 }

@@ -29,8 +29,9 @@ export function randomData({ dates, stocks, features: columns }, seed) {
 
 export function parametersFor(objective, { trees = 200, deep = false }) {
   const common = { objective, n_estimators: trees, learning_rate: 0.03, subsample: 0.7, colsample_bytree: 0.7 };
-  if (!objective.includes(":"))
+  if (!objective.includes(":")) {
     return { ...common, subsample_freq: 1, num_leaves: deep ? 255 : 15, min_child_samples: deep ? 20 : 500 };
+  }
   const rows = objective.startsWith("reg");
   return { ...common, max_depth: deep ? 8 : 4, min_child_weight: deep ? (rows ? 20 : 0.1) : rows ? 500 : 50 };
 }

@@ -1,5 +1,5 @@
-// The comparison of Poh, Lim, Zohren and Roberts (2021), a momentum rule against regression, pairwise and listwise
-// rankers, with the costs, beta and ridge baseline that show where each result comes from.
+// A comparison in the manner of Poh, Lim, Zohren and Roberts (arXiv:2012.07149): the past year's return against
+// regression, pairwise and listwise rankers, with costs, beta and a ridge baseline to show where each result comes from.
 // usage: node examples/momentum-rankers.mjs PRICES
 import { buildFeatures, readPrices, study } from "rankfolio";
 

@@ -4,14 +4,15 @@ export type { ModelVariant, Roles, RunOptions, StudyConfig, StudyOptions } from 
 export type { DateRange, FoldRecord, Results, Study } from "./study/results.ts";
 export type { Comparison, Finding, ModelFigures, Verdict } from "./evaluation/results.ts";
 export type { ModelName, ModelSettings } from "./models/named.ts";
-export { type Holdings, pick, type Picks, type Position, rankedFeatures } from "./study/pick.ts";
+export { type Holdings, pick, type Picks, type Position } from "./study/pick.ts";
 export type { Strategy } from "./study/strategy.ts";
-export { strategyToLightgbmText } from "./study/export.ts";
+export { rankedFeatures, strategyToLightgbmText } from "./study/export.ts";
 export { startWorker, type WorkerOptions } from "./jobs/serve.ts";
 export { InputError } from "./errors.ts";
 
 // Showing and storing them
-export { formatPicks, formatResults } from "./report/terminal.ts";
+export { formatResults } from "./report/terminal/results.ts";
+export { formatPicks } from "./report/terminal/picks.ts";
 export { saveStudy } from "./store/save.ts";
 export { loadStrategy } from "./store/load.ts";
 

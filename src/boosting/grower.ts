@@ -135,14 +135,15 @@ export class Grower {
     leaves[index] = children[0];
     leaves.push(children[1]);
 
-    if (leaves.length === settings.leaves || depth + 1 === settings.depth)
+    if (leaves.length === settings.leaves || depth + 1 === settings.depth) {
       this.#histograms.release(candidate.histogram);
-    else
+    } else {
       this.#searchChildren(
         children,
         this.#partition(candidate.rows, binnedTest(this.#columns, feature, bin, missingLeft)),
         candidate.histogram,
       );
+    }
   }
 
   #partition({ addresses, counts }: RowLists, test: readonly number[]): [left: RowLists, right: RowLists] {

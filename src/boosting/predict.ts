@@ -58,8 +58,9 @@ export function startScores(rows: number, start: number): Float64Array {
 
 function thresholdsAsEdges(booster: Booster): Edges[] {
   const thresholds = Array.from({ length: booster.featureCount }, () => new Set([OPEN_EDGE]));
-  for (const tree of booster.trees)
+  for (const tree of booster.trees) {
     tree.feature.forEach((feature, split) => thresholds[feature].add(tree.threshold[split]));
+  }
   if (thresholds.some((distinct) => distinct.size > 255)) {
     throw new InputError("These trees use more than 255 thresholds on one feature, so they did not come from one fit.");
   }

@@ -130,8 +130,9 @@ export function resolveSettings(given: Partial<BoosterSettings>): BoosterSetting
   if (unknown) throw new InputError(`There is no setting "${unknown}". ${suggest(unknown, BOOSTER_SETTING_NAMES)}`);
   const entries = BOOSTER_SETTING_NAMES.map((name) => {
     const value = given[name] ?? RULES[name].default;
-    if (!RULES[name].accepts(value))
+    if (!RULES[name].accepts(value)) {
       throw new InputError(`The setting "${name}" is ${JSON.stringify(value)}, but must be ${RULES[name].expected}.`);
+    }
     return [name, value];
   });
   return Object.fromEntries(entries) as BoosterSettings;

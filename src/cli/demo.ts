@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import { formatSideBySide } from "../report/terminal.ts";
+import { formatSideBySide } from "../report/terminal/results.ts";
 import { checkStudyFolder } from "../store/save.ts";
 import { CONFIG_RULES, RUN_RULES } from "../study/config.ts";
 import { LEAKY_FEATURE, syntheticMarket } from "../synthetic/market.ts";

@@ -3,8 +3,7 @@ import { InputError } from "../errors.ts";
 import { type ReadOptions, readPanel } from "../io/read-panel.ts";
 import { writePanel } from "../io/write.ts";
 import { loadStrategy } from "../store/load.ts";
-import { strategyToLightgbmText } from "../study/export.ts";
-import { rankedFeatures } from "../study/pick.ts";
+import { rankedFeatures, strategyToLightgbmText } from "../study/export.ts";
 import { addReadingFlags } from "./reading.ts";
 
 const EXAMPLES = `

@@ -3,8 +3,9 @@ import type { z } from "zod";
 import { kebabCase } from "../study/config.ts";
 
 export function parseNumber(text: string): number {
-  if (text.trim() === "" || Number.isNaN(Number(text)))
+  if (text.trim() === "" || Number.isNaN(Number(text))) {
     throw new InvalidArgumentError("Give a number, such as 5 or 0.5.");
+  }
   return Number(text);
 }
 
@@ -24,8 +25,9 @@ function optionFor(key: string, rule: z.ZodType): Option {
   if (rule.type === "boolean") return new Option(flag, rule.description);
   if (rule.type === "number") return new Option(`${flag} <number>`, rule.description).argParser(parseNumber);
   if (rule.type === "array") return new Option(`${flag} <a,b>`, rule.description).argParser(parseList);
-  if (rule.type === "enum")
+  if (rule.type === "enum") {
     return new Option(`${flag} <name>`, `${(rule as z.ZodEnum).options.join(" | ")}: ${rule.description}`);
+  }
   return new Option(`${flag} <${{ testFrom: "date", queue: "url" }[key] ?? "column"}>`, rule.description);
 }
 

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { readHoldings } from "../io/read-holdings.ts";
 import { type ReadOptions, readPanel } from "../io/read-panel.ts";
 import { checkOutput, saveTable } from "../io/write.ts";
-import { formatPicks } from "../report/terminal.ts";
+import { formatPicks } from "../report/terminal/picks.ts";
 import { loadStrategy } from "../store/load.ts";
 import { pick } from "../study/pick.ts";
 import { parseList } from "./flags.ts";

@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { SingleBar } from "cli-progress";
 import type { Panel } from "../panel/panel.ts";
-import { formatResults } from "../report/terminal.ts";
+import { formatResults } from "../report/terminal/results.ts";
 import { REPORT_FILE, saveStudy } from "../store/save.ts";
 import type { RunOptions, StudyOptions } from "../study/options.ts";
 import type { Results } from "../study/results.ts";

@@ -24,13 +24,14 @@ async function configFlags(path: string, command: Command): Promise<Flags> {
   const options = command.options.filter((option) => option.name() !== "config");
   const entries = Object.entries(await readConfigFile(path)).map(([key, value]) => {
     const option = options.find((each) => each.attributeName() === key);
-    if (!option)
+    if (!option) {
       throw new InputError(
         `${path}: there is no key "${kebabCase(key)}". ${suggest(
           kebabCase(key),
           options.map((each) => each.name()),
         )}`,
       );
+    }
     const checkedLater = key in CONFIG_RULES || key in RUN_RULES;
     if (!checkedLater && (typeof value !== "string" || option.argChoices?.includes(value) === false)) {
       throw new InputError(`${path}: ${option.name()} must be ${option.argChoices?.join(" or ") ?? "text"}.`);

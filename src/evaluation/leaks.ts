@@ -95,8 +95,9 @@ export class LeakScreen {
     const squares = outcome.reduce((total, rank) => total + rank * rank, 0);
     const correlate = (feature: Int16Array): number => {
       let total = 0;
-      for (let stock = 0, row = offsets[period]; stock < outcome.length; stock++, row++)
+      for (let stock = 0, row = offsets[period]; stock < outcome.length; stock++, row++) {
         total += feature[row] * outcome[stock];
+      }
       return total / RANK_UNIT / squares;
     };
     return (this.#byPeriod[period] = squares > 0 ? this.#features.map(correlate) : []);

@@ -41,8 +41,9 @@ function laterRanks({ offsets, returns, nextRow }: Market, period: number): Floa
   return DECAY_STEPS.map((step, index) => {
     const later = new Float64Array(rows.length);
     for (let stock = 0; stock < rows.length; stock++) {
-      for (let done = DECAY_STEPS[index - 1] ?? 0; done < step && rows[stock] >= 0; done++)
+      for (let done = DECAY_STEPS[index - 1] ?? 0; done < step && rows[stock] >= 0; done++) {
         rows[stock] = nextRow[rows[stock]];
+      }
       later[stock] = rows[stock] >= 0 ? returns[rows[stock]] : NaN;
     }
     return averageRanks(later);
@@ -143,8 +144,9 @@ export function volatilitySixths(
   for (let period = firstPeriod; period < dates.length; period++) {
     const deciles = balancedGrades(during(returns, offsets, period));
     const sixths = balancedGrades(volatility.subarray(offsets[period], offsets[period + 1]), 6);
-    for (let stock = 0; stock < sixths.length; stock++)
+    for (let stock = 0; stock < sixths.length; stock++) {
       if (sixths[stock] + deciles[stock] >= 0) counts[sixths[stock]][deciles[stock]]++;
+    }
   }
   return counts.map((byDecile) => {
     const stocks = byDecile.reduce((total, count) => total + count);

@@ -16,14 +16,15 @@ export interface TrialReturns {
 
 function describe(verdict: Omit<Verdict, "message">, sharpe: number): string {
   const { best, evidence, beatsRidge, pValue, dayLatePValue, trials } = verdict;
-  if (best === null)
+  if (best === null) {
     return "There is no evidence of profit, and no Sharpe ratio: the test is too short, or no model held anything.";
+  }
   const chance = (value: number): string => (value < 0.001 ? "p < 0.001" : `p = ${value.toFixed(3)}`);
   const subject = trials > 1 ? `The best of ${trials} trials, ${best},` : `The one trial, ${best},`;
   let judgement = `which is no evidence of profit (${chance(pValue)})`;
-  if (evidence)
+  if (evidence) {
     judgement = `which is evidence of profit even after selection (${chance(pValue)})${Number.isNaN(dayLatePValue) ? "" : " and a day's delay"}`;
-  else if (Number.isNaN(pValue)) judgement = "but the test is too short to give evidence of profit";
+  } else if (Number.isNaN(pValue)) judgement = "but the test is too short to give evidence of profit";
   else if (pValue < SIGNIFICANCE) judgement = "but the evidence of profit does not hold when trades are a day late";
   const baseline = beatsRidge === null ? "" : `; it ${beatsRidge ? "beats" : "is not shown to beat"} ridge`;
   return `${subject} has a Sharpe ratio of ${sharpe.toFixed(2)} after costs and beta, ${judgement}${baseline}.`;

@@ -55,8 +55,9 @@ function checkOptions({ minHistory, features = {} }: FeatureOptions): void {
   }
   const taken = ["date", "asset", "sector", ...FORWARD_RETURNS, ...Object.keys(BUILT_IN_FEATURES)];
   const clash = Object.keys(features).find((name) => taken.includes(name));
-  if (clash !== undefined)
+  if (clash !== undefined) {
     throw new InputError(`The panel has a column "${clash}" already. Give your feature another name.`);
+  }
 }
 
 /** Each listing's periods in the universe, and where each period's rows begin. */
@@ -115,8 +116,9 @@ export function buildFeatures(prices: Prices | TableData, options: FeatureOption
   checkSize("The panel", rowCount, builtIn.length + custom.length + FORWARD_RETURNS.length);
   const numbers = new Map<string, Float32Array | Float64Array>();
   for (const [name] of builtIn) numbers.set(name, new Float32Array(rowCount));
-  for (const name of [...custom.map(([name]) => name), ...FORWARD_RETURNS])
+  for (const name of [...custom.map(([name]) => name), ...FORWARD_RETURNS]) {
     numbers.set(name, new Float64Array(rowCount));
+  }
   const [assetOfRow, priceRows, next] = [new Int32Array(rowCount), new Int32Array(rowCount), offsets.slice()];
   const [returnsOfMarket, scratch] = [marketReturns(market), new Scratch()];
 

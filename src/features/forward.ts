@@ -9,8 +9,9 @@ export function forwardReturn(listing: Listing, ends: Int32Array, period: number
   const { prices, lastFall } = listing;
   const shift = delay - listing.start;
   const bought = ends[period] + shift;
-  if (period + 1 === ends.length || ends[period + 1] + delay > ends[ends.length - 1] || bought >= prices.length)
+  if (period + 1 === ends.length || ends[period + 1] + delay > ends[ends.length - 1] || bought >= prices.length) {
     return NaN;
+  }
   for (let next = period + 1; next < ends.length && ends[next] + shift < prices.length; next++) {
     const sold = prices[ends[next] + shift];
     if (sold > 0) return sold / prices[bought] - 1;

@@ -26,8 +26,9 @@ function positiveField({ rows, prices }: Listing, table: Prices, name: string, s
   const column = table.numbers.get(name);
   const values = scratch.take(rows.length);
   if (!column) return values.fill(NaN);
-  for (let day = 0; day < rows.length; day++)
+  for (let day = 0; day < rows.length; day++) {
     values[day] = prices[day] > 0 && column[rows[day]] > 0 ? column[rows[day]] : NaN;
+  }
   return values;
 }
 

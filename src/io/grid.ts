@@ -54,15 +54,17 @@ function bodyRows({ source, grid, header, unit, lines }: Sheet, request: FrameRe
 export function frameOfSheet(sheet: Sheet, request: FrameRequest): Frame {
   const { source, grid, header, unit, lines } = sheet;
   const locate = locator(unit, lines);
-  if (header.names.length === 0)
+  if (header.names.length === 0) {
     throw new InputError(`${source} has no header. Put the column names in its first row.`);
+  }
   const rows = bodyRows(sheet, request);
   checkSize(source, rows.length, header.names.filter((name) => !request.isUnused(name)).length);
   const width = header.names.findLastIndex((name) => name !== "") + 1;
   for (const at of rows) {
     const row = grid[at];
-    if (row.length >= width && (row.length <= header.names.length || !row.slice(header.names.length).some(isFilled)))
+    if (row.length >= width && (row.length <= header.names.length || !row.slice(header.names.length).some(isFilled))) {
       continue;
+    }
     throw new InputError(
       `${source}, ${locate(at)}: ${row.length} cell${row.length === 1 ? "" : "s"}, but the header (${locate(header.bodyStart - 1)}) has ${header.names.length}. ` +
         "Complete or remove the row, and put quotes around values that hold the separator.",

@@ -77,8 +77,9 @@ export async function readLargeDelimited(
   const decimal = decimalMarkOf(sample.slice(0, 200).flat());
   const mark = request.decimal ?? decimal ?? (separator.startsWith(";") ? undefined : "point");
   // Zero bytes are UTF-16, which DuckDB would take for UTF-8.
-  if (header.levels || !mark || head.includes(0) || names.every(request.isUnused))
+  if (header.levels || !mark || head.includes(0) || names.every(request.isUnused)) {
     throw new Error("its layout is unusual");
+  }
 
   const asText = (at: number): Selection => ({ sql: `c${at}`, type: "VARCHAR" });
   const used = [...names.keys()].filter((at) => !request.isUnused(names[at]));
@@ -108,8 +109,9 @@ export async function readLargeDelimited(
   );
   const rowCount = "cells" in values[0] ? values[0].codes!.length : values[0].length;
   checkSize(path, rowCount, used.length);
-  if (mayHoldOtherRows(cleaned, names, rowCount))
+  if (mayHoldOtherRows(cleaned, names, rowCount)) {
     throw new Error("it has blank rows, totals, notes or repeated headers");
+  }
 
   const columns = new Map<string, RawColumn>(names.map((name) => [name, { cells: [] }]));
   cleaned.forEach((column, position) => {

@@ -123,8 +123,9 @@ export function priceParts(frame: Frame, fallbackAsset: string | undefined, opti
   const names = [...frame.columns.keys()].filter((name) => name !== date && !isIndexName(name));
 
   const tickers = fieldsByTicker(frame, names, options);
-  if (tickers)
+  if (tickers) {
     return [...tickers].map(([ticker, fields]) => widePart(frame, dates, ticker, parseFields(frame, fields, options)));
+  }
 
   const fields = findFields(names, options);
   const asset = findAsset(frame, keys.asset);

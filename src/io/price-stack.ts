@@ -55,8 +55,9 @@ function refereeOf(parts: readonly PricePart[], starts: readonly number[], optio
     const places = `${first.source}, ${first.locate(row)} and ${first === second ? "" : `${second.source}, `}${second.locate(other)}`;
     const subject = `${first.assets.labels[first.assets.codes[row]]} on ${formatDate(first.days[row])}`;
     const error = conflictError(places, subject, column);
-    if (first === second && first.isNamedByFile)
+    if (first === second && first.isNamedByFile) {
       error.message += " If they are different stocks, name their column with --asset.";
+    }
     throw error;
   };
 }
@@ -64,8 +65,9 @@ function refereeOf(parts: readonly PricePart[], starts: readonly number[], optio
 /** All parts' rows as one table. */
 export function stackPrices(given: readonly PricePart[], options: PriceOptions): Prices {
   const parts = given.filter((part) => part.days.length > 0);
-  if (parts.length === 0)
+  if (parts.length === 0) {
     throw new InputError("There are no prices in the input. Give files with dates and daily closing prices.");
+  }
   const empty = given.filter((part) => part.days.length === 0).map((part) => part.assets.labels[0]);
   if (empty.length > 0) options.onNotice?.(`No prices at all for ${listSome(empty)}.`);
   const starts = [0];

@@ -30,12 +30,15 @@ async function readAnyFormat(path: string, request: FrameRequest): Promise<Frame
   const begins = (magic: string): boolean => head.toString("latin1", 0, magic.length) === magic;
   if (head.length === 0) throw new InputError(`${path} is empty.`);
   if (begins("PAR1")) return readParquet(path, request);
-  if (/\.parquet$/i.test(path))
+  if (/\.parquet$/i.test(path)) {
     throw new InputError(`${path} is not a Parquet file. Save it again, or correct its name.`);
-  if (begins("\xd0\xcf\x11\xe0"))
+  }
+  if (begins("\xd0\xcf\x11\xe0")) {
     throw new InputError(`${path} is an old or locked Excel workbook. Save it as xlsx or CSV.`);
-  if (begins("PK\x03\x04"))
+  }
+  if (begins("PK\x03\x04")) {
     return (await import("./workbook.ts")).readWorkbook(path, whole ?? (await readFile(path)), request);
+  }
 
   const isZipped = begins("\x1f\x8b");
   if (!whole && !isZipped) {

@@ -52,8 +52,9 @@ export async function writeTable(path: string, table: Table): Promise<void> {
 
 async function isOurs(path: string, names?: readonly string[]): Promise<boolean> {
   const head = (await readHead(path)).toString();
-  if (!head.startsWith("PAR1"))
+  if (!head.startsWith("PAR1")) {
     return OUR_HEADERS.test(head) || (names !== undefined && head.startsWith(csvHeader(names)));
+  }
   return parquetMetadata(path).then(
     (metadata) => metadata.has(PARQUET_TAG),
     () => false,
@@ -77,8 +78,9 @@ export async function checkOutput(path: string, options: SaveOptions = {}, names
       if (error.code !== "ENOENT") throw error;
     });
     if (!existing) return;
-    if (!existing.isFile())
+    if (!existing.isFile()) {
       throw new InputError(`Cannot write ${path}: it is a folder or a device. Choose another --out.`);
+    }
     for (const input of options.inputs ?? []) {
       const other = await stat(input).catch(() => undefined);
       if (other?.ino === existing.ino && other.dev === existing.dev) {

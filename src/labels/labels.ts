@@ -67,8 +67,9 @@ export function makeLabels(
   const labels = gather(returns, rows);
   for (let index = 0; index < rows.length; index++) {
     let later = nextRow[rows[index]];
-    for (let step = 1; step < settings.labelPeriods && later >= 0; step++, later = nextRow[later])
+    for (let step = 1; step < settings.labelPeriods && later >= 0; step++, later = nextRow[later]) {
       labels[index] += returns[later] || 0;
+    }
     if (settings.volatilityScaled) labels[index] /= risk[rows[index]];
   }
   const groups: number[] = [];

@@ -21,15 +21,17 @@ export function addTerm(
 ): void {
   const column = features[feature];
   if (above !== undefined) {
-    for (let index = 0; index < rows.length; index++)
+    for (let index = 0; index < rows.length; index++) {
       target[index] += coefficient * ((above - column[rows[index]]) >>> 31);
+    }
   } else if (times === undefined) {
     const scale = coefficient / RANK_UNIT;
     for (let index = 0; index < rows.length; index++) target[index] += scale * column[rows[index]];
   } else {
     const other = features[times];
     const scale = coefficient / RANK_UNIT ** 2;
-    for (let index = 0; index < rows.length; index++)
+    for (let index = 0; index < rows.length; index++) {
       target[index] += scale * (column[rows[index]] * other[rows[index]]);
+    }
   }
 }

@@ -48,8 +48,9 @@ export function prepareFit(
     side = "long",
     ...booster
   } = { ...DEFAULT_LABEL, ...settings };
-  if (learner === "recommended")
+  if (learner === "recommended") {
     return () => fitRecommended(dataset, features, window, { seed: booster.seed, threads });
+  }
   const data = makeLabels(dataset, window, { label, grades, residual, volatilityScaled, labelPeriods });
   if (learner === "ridge") return () => ridge(features, data, penalty);
   return () => {

@@ -83,8 +83,9 @@ export function neweyWestError(series: Numbers, lags: number): number {
   let variance = 0;
   for (let lag = 0; lag <= lags; lag++) {
     let products = 0;
-    for (let index = lag; index < series.length; index++)
+    for (let index = lag; index < series.length; index++) {
       products += (series[index] - centre) * (series[index - lag] - centre);
+    }
     variance += (lag === 0 ? 1 : 2) * (1 - lag / (lags + 1)) * products;
   }
   return Math.sqrt(variance / (series.length * (series.length - 1)));
@@ -95,7 +96,8 @@ export function standardise(values: Numbers): Float64Array {
   const centre = mean(values);
   const spread = standardDeviation(values);
   const result = new Float64Array(values.length);
-  for (let index = 0; index < values.length; index++)
+  for (let index = 0; index < values.length; index++) {
     result[index] = (values[index] - centre) * (spread > 0 ? 1 / spread : 0);
+  }
   return result;
 }

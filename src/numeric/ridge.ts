@@ -18,15 +18,17 @@ export function fitRidge(data: TrainingSet, { penalty = 1 }: { penalty?: number 
   const gram = gramMatrix(count + 2, rows, (column, blockRows, block, done) => {
     if (column < count) gather(features[column], blockRows, block);
     else block.set(labels.subarray(done, done + blockRows.length));
-    for (let index = 0; index < blockRows.length; index++)
+    for (let index = 0; index < blockRows.length; index++) {
       block[index] = column > count ? 1 : block[index] - origins[column];
+    }
   });
   const sums = gram[count + 1];
   const broken = sums.findIndex((total) => !Number.isFinite(total));
-  if (broken >= 0)
+  if (broken >= 0) {
     throw new InputError(
       `Feature ${broken} has a missing or infinite value. Fill it, or leave its rows out, before fitting ridge.`,
     );
+  }
   const centred = origins.map((_, row) =>
     features.map((__, column) => gram[row][column] - (sums[row] * sums[column]) / rows.length),
   );

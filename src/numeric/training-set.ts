@@ -22,8 +22,9 @@ export interface CheckedSet {
 }
 
 export function checkSet({ features, labels, groups = [labels.length], rows }: TrainingSet): CheckedSet {
-  if (features.length === 0 || labels.length === 0)
+  if (features.length === 0 || labels.length === 0) {
     throw new InputError("A fit needs at least one feature and one row.");
+  }
   if (labels.length > LIMITS.rows || labels.length * features.length > LIMITS.cells) {
     throw new InputError(
       `${labels.length} rows of ${features.length} features are past the limit of ${LIMITS.rows} rows and ${LIMITS.cells} values.`,
@@ -47,7 +48,8 @@ export function checkSet({ features, labels, groups = [labels.length], rows }: T
     );
   }
   const unusable = labels.findIndex((label) => !Number.isFinite(label));
-  if (unusable >= 0)
+  if (unusable >= 0) {
     throw new InputError(`The label of row ${unusable} is ${labels[unusable]}. Leave out rows without a label.`);
+  }
   return { features, labels: new Float64Array(labels), offsets, rows: rows ?? rowsWhere(0, labels.length) };
 }

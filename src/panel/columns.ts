@@ -115,8 +115,9 @@ export function noteLookAlikes(assets: readonly string[], onNotice?: (message: s
   for (const asset of assets) {
     const folded = asset.normalize("NFKC").toUpperCase();
     const other = seen.get(folded);
-    if (other !== undefined)
+    if (other !== undefined) {
       return onNotice?.(`"${other}" and "${asset}" count as two assets. If they are one, spell it one way.`);
+    }
     seen.set(folded, asset);
   }
 }

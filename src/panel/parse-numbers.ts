@@ -25,8 +25,9 @@ export function isMissing(text: string): boolean {
 export function parseNumber(cell: Cell, mark: DecimalMark, scaled = false): number | undefined {
   if (typeof cell === "number") return cell;
   if (cell === "") return NaN;
-  if (typeof cell === "string" && PLAIN[mark].test(cell))
+  if (typeof cell === "string" && PLAIN[mark].test(cell)) {
     return Number(mark === "point" ? cell : cell.replace(",", "."));
+  }
   const given = textOf(cell);
   if (isMissing(given)) return NaN;
   const text = given.normalize("NFKC").replace(CURRENCY, "").replaceAll(/[−–]/g, "-").trim();

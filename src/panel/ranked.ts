@@ -13,8 +13,9 @@ const BATCH_ROWS = 65_536;
 function toRankUnits(doubledRanks: Int32Array, offsets: Int32Array, counts: Int32Array, target: Int16Array): void {
   for (let period = 0; period < counts.length; period++) {
     const table = quantilesByDoubledRank(counts[period]);
-    for (let row = offsets[period]; row < offsets[period + 1]; row++)
+    for (let row = offsets[period]; row < offsets[period + 1]; row++) {
       target[row] = ((table[doubledRanks[row]] * RANK_UNIT + 32_768.5) | 0) - 32_768;
+    }
   }
 }
 

@@ -47,9 +47,10 @@ export async function readManifest(folder: string): Promise<Manifest | undefined
     );
   }
   const manifest = MANIFEST.safeParse(content).data;
-  if (!manifest)
+  if (!manifest) {
     throw new InputError(
       `${path} is damaged, or rankfolio did not write it. Restore it from a copy, or run the study again into another folder.`,
     );
+  }
   return manifest;
 }

@@ -27,10 +27,11 @@ export async function checkStudyFolder(folder: string): Promise<string[]> {
   }
   const ours = (await readManifest(folder))?.files ?? [];
   const foreign = present.find((name) => OUR_NAMES.test(name) && !ours.includes(name));
-  if (foreign)
+  if (foreign) {
     throw new InputError(
       `${join(folder, foreign)} exists, and rankfolio did not write it. Move it, or choose another --out.`,
     );
+  }
   return ours.filter((name) => OUR_NAMES.test(name));
 }
 

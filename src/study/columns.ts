@@ -31,8 +31,9 @@ function namesOf(panel: Panel): string[] {
 /** The panel's own spelling of a column that the user named. `asker` starts the message when there is none. */
 export function locate(panel: Panel, name: string, asker: string): string {
   const found = findColumn(namesOf(panel), [name]);
-  if (found === undefined)
+  if (found === undefined) {
     throw new InputError(`${asker} "${name}", but the panel has no such column. ${suggest(name, namesOf(panel))}`);
+  }
   return found;
 }
 
@@ -65,8 +66,9 @@ function findRoles(panel: Panel, config: StudyConfig): Columns["roles"] {
     );
   }
   // The usual day-late column belongs to the usual return, not to another that the user chose.
-  if (config.lateReturn === undefined && roles.lateReturn && plainName(roles.return) !== "retnext")
+  if (config.lateReturn === undefined && roles.lateReturn && plainName(roles.return) !== "retnext") {
     delete roles.lateReturn;
+  }
   return { ...roles, return: roles.return };
 }
 

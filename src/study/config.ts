@@ -66,8 +66,9 @@ export function checkOptions<Options extends object>(
 ): Options {
   const values = new Map<string, unknown>(Object.entries(given).filter(([, value]) => value !== undefined));
   for (const [key, value] of values) {
-    if (!Object.hasOwn(rules, key))
+    if (!Object.hasOwn(rules, key)) {
       throw new InputError(`There is no option "${key}". ${suggest(key, Object.keys(rules))}`);
+    }
     const [issue] = rules[key].safeParse(value).error?.issues ?? [];
     if (!issue) continue;
     const remedy =
@@ -102,12 +103,14 @@ export function resolveConfig(given: StudyConfig): Config {
   const particular = Object.entries(PORTFOLIO_OPTIONS).filter(([key]) => config[key as keyof StudyConfig]);
   const portfolio = config.portfolio ?? particular[0]?.[1][0] ?? (textbook ? "decile" : "optimal");
   const unread = particular.find(([, portfolios]) => !portfolios.includes(portfolio));
-  if (unread)
+  if (unread) {
     throw new InputError(
       `--${kebabCase(unread[0])} has no effect on the ${portfolio} portfolio. Drop it, or pass --portfolio ${unread[1][0]}.`,
     );
-  if (config.count && config.quantile)
+  }
+  if (config.count && config.quantile) {
     throw new InputError("--count and --quantile both set the size of a side. Give one of them.");
+  }
   const defaults = {
     models: textbook ? TEXTBOOK_MODELS : DEFAULT_MODELS,
     refitMonths: textbook ? 0 : 12,

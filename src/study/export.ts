@@ -1,7 +1,8 @@
 import { toLightgbmText } from "../boosting/lightgbm-text.ts";
 import { InputError } from "../errors.ts";
-import { RANK_UNIT } from "../panel/ranked.ts";
-import type { Strategy } from "./strategy.ts";
+import { type Panel, panelFrom } from "../panel/panel.ts";
+import { RANK_UNIT, rankColumns } from "../panel/ranked.ts";
+import { featuresOf, type Strategy } from "./strategy.ts";
 
 /** A tree strategy's model in LightGBM's text format. It takes the columns of `rankedFeatures`, in their order. */
 export function strategyToLightgbmText({ name, model, features }: Strategy): string {
@@ -15,4 +16,12 @@ export function strategyToLightgbmText({ name, model, features }: Strategy): str
     threshold: tree.threshold.map((threshold) => threshold / RANK_UNIT),
   }));
   return toLightgbmText({ ...model.booster, trees }, features);
+}
+
+/** The strategy's features as its model sees them: normal ranks within each date, with missing values at 0. */
+export function rankedFeatures(strategy: Strategy, panel: Panel): Panel {
+  const columns = rankColumns(featuresOf(strategy, panel), panel.offsets).map((ranks) =>
+    new Float32Array(ranks).map((rank) => rank / RANK_UNIT),
+  );
+  return panelFrom(panel, 0, new Map(strategy.features.map((name, feature) => [name, columns[feature]])));
 }

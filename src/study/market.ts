@@ -45,10 +45,11 @@ function readCosts(
   );
   column.forEach((given, row) => {
     const cost = inBasisPoints ? given / 1e4 : given;
-    if (cost < 0 || cost > 1)
+    if (cost < 0 || cost > 1) {
       throw new InputError(
         `The cost "${name}" of ${describeRow(panel, row)} is ${given}, but must be from 0 to 100%, in one unit throughout. Correct that row.`,
       );
+    }
     if (cost >= 0) costs[row] = cost;
   });
   return costs;

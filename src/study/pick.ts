@@ -1,19 +1,19 @@
-import { InputError, listSome } from "../errors.ts";
+import { InputError } from "../errors.ts";
 import { scoreRows } from "../models/fitted.ts";
-import { addMonths, periodsPerYear } from "../panel/calendar.ts";
 import { createPanel, type TableData } from "../panel/create.ts";
 import { during } from "../panel/links.ts";
-import { dayOf, formatDate, isPanel, type Panel, panelFrom } from "../panel/panel.ts";
-import { RANK_UNIT, rankColumns } from "../panel/ranked.ts";
+import { formatDate, isPanel, type Panel } from "../panel/panel.ts";
+import { rankColumns } from "../panel/ranked.ts";
 import { findColumn } from "../panel/roles.ts";
 import { isRankable, targetWeights } from "../portfolio/backtest.ts";
 import { smoothScores } from "../portfolio/smoothing.ts";
 import type { Market } from "../risk/market.ts";
-import { locate, numbersOf } from "./columns.ts";
+import { locate } from "./columns.ts";
 import { readMarket } from "./market.ts";
 import type { Roles } from "./options.ts";
 import { readScores } from "./outside-scores.ts";
-import type { Strategy } from "./strategy.ts";
+import { warningsFor } from "./pick-warnings.ts";
+import { featuresOf, type Strategy } from "./strategy.ts";
 
 /** One stock on the panel's last date. Weights are fractions of capital. */
 export interface Position {
@@ -43,25 +43,6 @@ export type Holdings = ReadonlyMap<string, number> | Readonly<Record<string, num
 /** A held weight beyond this is a percentage, a number of shares or an amount of money. */
 const LARGEST_HOLDING = 2;
 
-function rankInputs(strategy: Strategy, panel: Panel, firstPeriod: number): Int16Array[] {
-  const columns = strategy.features.map((name) =>
-    numbersOf(panel, locate(panel, name, `The model ${strategy.name} needs the feature`)),
-  );
-  return rankColumns(columns, panel.offsets.subarray(firstPeriod));
-}
-
-/** The strategy's features as its model sees them: normal ranks within each date, with missing values at 0. */
-export function rankedFeatures(strategy: Strategy, panel: Panel): Panel {
-  const ranked = rankInputs(strategy, panel, 0);
-  return panelFrom(
-    panel,
-    0,
-    new Map(
-      strategy.features.map((name, feature) => [name, Float32Array.from(ranked[feature], (rank) => rank / RANK_UNIT)]),
-    ),
-  );
-}
-
 function marketFor(strategy: Strategy, panel: Panel): Market {
   const { roles } = strategy.market;
   const found: Roles = {
@@ -83,41 +64,14 @@ function marketFor(strategy: Strategy, panel: Panel): Market {
   return market;
 }
 
-function warningsFor(strategy: Strategy, panel: Panel, left: readonly string[]): string[] {
-  const { name, trainedThrough, market, portfolio } = strategy;
-  const { dates, offsets } = panel;
-  const date = dates[dates.length - 1];
-  const frequency = dates.length > 3 ? periodsPerYear(dates) : market.periodsPerYear;
-  const empty = strategy.features.filter((feature) =>
-    during(numbersOf(panel, locate(panel, feature, name)), offsets, dates.length - 1).every(Number.isNaN),
-  );
-  const warnings = [
-    !strategy.evidence && `The study found no evidence that ${name} is profitable after costs, beta and selection.`,
-    strategy.model &&
-      date > addMonths(dayOf(trainedThrough), (strategy.refitMonths || 12) + 1) &&
-      `The model is stale: it learnt from dates up to ${trainedThrough}, and these picks are for ${formatDate(date)}. Run the study again on newer data.`,
-    strategy.model &&
-      date <= dayOf(trainedThrough) &&
-      `The model learnt from returns up to ${trainedThrough}, which include this date's. These picks are not a forecast.`,
-    frequency !== market.periodsPerYear &&
-      `The study had ${market.periodsPerYear} periods a year, and this panel has ${frequency}. Make it as the study's was made.`,
-    empty.length > 0 && `${listSome(empty)} had no value on this date, and counted as the median for every stock.`,
-    dates.length < portfolio.smoothing &&
-      `The study smoothed scores over ${portfolio.smoothing} dates, and this panel has only ${dates.length}.`,
-    market.horizon > 1 &&
-      `Returns span ${market.horizon} periods: these weights are for the one of ${market.horizon} equal books that trades on this date.`,
-    left.length > 0 && `Held, but not in the panel on this date, and so sold: ${listSome(left, 10)}.`,
-  ];
-  return warnings.filter((warning) => typeof warning === "string");
-}
-
 function checkHoldings(holdings: Holdings): ReadonlyMap<string, number> {
   const entries: [string, number][] = holdings instanceof Map ? [...holdings] : Object.entries(holdings);
   const odd = entries.find(([, weight]) => !Number.isFinite(weight) || Math.abs(weight) > LARGEST_HOLDING);
-  if (odd)
+  if (odd) {
     throw new InputError(
       `The holding of ${odd[0]} is ${odd[1]}. Give --holdings as fractions of capital: 0.02 for 2% long, -0.02 for 2% short.`,
     );
+  }
   return new Map(entries);
 }
 
@@ -129,12 +83,13 @@ export function pick(strategy: Strategy, data: Panel | TableData, options: { hol
   const { offsets } = panel;
   const last = panel.dates.length - 1;
   const date = formatDate(panel.dates[last]);
-  if (!isRankable(offsets, last))
+  if (!isRankable(offsets, last)) {
     throw new InputError(
       `The panel's last date, ${date}, has one stock, which cannot be ranked. Complete that date or remove it.`,
     );
+  }
   const first = Math.max(0, last + 1 - portfolio.smoothing);
-  const ranked = rankInputs(strategy, panel, first);
+  const ranked = rankColumns(featuresOf(strategy, panel), offsets.subarray(first));
   const recent = model
     ? scoreRows(model, ranked)
     : readScores(panel, locate(panel, strategy.name, "The strategy reads its scores from"), offsets[first]);
@@ -163,13 +118,6 @@ export function pick(strategy: Strategy, data: Panel | TableData, options: { hol
     ...left.map(([asset, weight]) => ({ asset, score: NaN, weight: 0, trade: 0 - weight, drivers: [] })),
   ];
   positions.sort((one, other) => other.weight - one.weight);
-  return {
-    date,
-    positions,
-    warnings: warningsFor(
-      strategy,
-      panel,
-      left.filter(([, weight]) => weight !== 0).map(([asset]) => asset),
-    ),
-  };
+  const sold = left.filter(([, weight]) => weight !== 0).map(([asset]) => asset);
+  return { date, positions, warnings: warningsFor(strategy, panel, sold) };
 }

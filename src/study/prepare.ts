@@ -33,8 +33,9 @@ export interface Prepared extends Plan {
 
 function checkNames(trials: readonly Trial[], { scores, roles }: Columns): void {
   const taken = ["date", "asset", "random", "volatility", ...(roles.truth ? ["oracle"] : [])];
-  if (trials.length + scores.length === 0)
+  if (trials.length + scores.length === 0) {
     throw new InputError("--models none leaves nothing to judge. Name columns of scores with --scores.");
+  }
   for (const name of [...trials.map((trial) => trial.name), ...scores]) {
     if (taken.includes(name.toLowerCase())) {
       throw new InputError(
@@ -52,8 +53,9 @@ function noteSurprises({ features, leftOut }: Columns, config: Config, notify: (
     const names = unasked.filter((each) => each.reason === reason).map(({ column }) => column);
     notify(`Not used as features (${reason}): ${listSome(names, 10)}.`);
   }
-  if (config.costBp > 0 && config.costBp < 0.05)
+  if (config.costBp > 0 && config.costBp < 0.05) {
     notify(`--cost-bp ${config.costBp} is next to no cost: it counts basis points, so 10 is 0.1%.`);
+  }
 }
 
 export function planStudy(
@@ -72,12 +74,14 @@ export function planStudy(
       "No column is left to be a feature. Features are the first file's numeric columns with no other role; name others with --features, or pass --models none.",
     );
   }
-  if (panel.dates.length < 2)
+  if (panel.dates.length < 2) {
     throw new InputError(
       `The panel has one date, ${formatDate(panel.dates[0])}, and a study needs a history. Check --date.`,
     );
-  if (panel.assets.length < 2)
+  }
+  if (panel.assets.length < 2) {
     throw new InputError(`The panel has one stock, ${panel.assets[0]}, and ranking needs several. Check --asset.`);
+  }
   const timing = { horizon: config.horizon ?? 1, periodsPerYear: periodsPerYear(panel.dates) };
   const schedule = planSchedule(panel, config, {
     returns: numbersOf(panel, columns.roles.return),

@@ -42,10 +42,11 @@ function firstTestPeriod(index: PanelIndex, config: Config, input: ScheduleInput
   for (const [name, scores] of input.outsideScores) {
     const from = first;
     first = periodsWithValues(scores, index).find((period) => period >= from) ?? -1;
-    if (first < 0)
+    if (first < 0) {
       throw new InputError(
         `--scores names "${name}", which has no value from ${formatDate(dates[from])} on. Check its dates, or --test-from.`,
       );
+    }
   }
   return first;
 }

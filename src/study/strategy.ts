@@ -2,7 +2,9 @@ import type { Contender } from "../evaluation/judge.ts";
 import type { FitResult } from "../jobs/job.ts";
 import type { FittedModel } from "../models/fitted.ts";
 import { during } from "../panel/links.ts";
+import type { NumberColumn, Panel } from "../panel/panel.ts";
 import type { Calibration, PortfolioSettings } from "../portfolio/rule.ts";
+import { locate, numbersOf } from "./columns.ts";
 import { portfolioSettings } from "./config.ts";
 import type { MarketSettings } from "./market.ts";
 import type { Prepared } from "./prepare.ts";
@@ -26,6 +28,11 @@ export interface Strategy {
   readonly lastEstimates: readonly { readonly asset: string; readonly risk: number; readonly beta: number }[];
   /** Whether the study found evidence of profit for this strategy. */
   readonly evidence: boolean;
+}
+
+/** A panel's columns for a strategy's features, matched by name. */
+export function featuresOf({ name, features }: Strategy, panel: Panel): NumberColumn[] {
+  return features.map((feature) => numbersOf(panel, locate(panel, feature, `The model ${name} needs the feature`)));
 }
 
 export function collectStrategies(

@@ -29,10 +29,11 @@ async function startRunner(
     });
   }
   const custom = trials.find(({ given }) => hasCustomObjective({ settings: given }));
-  if (custom)
+  if (custom) {
     throw new InputError(
       `The model ${custom.name} has a custom objective, and jobs on a queue carry no code. Run it without "queue".`,
     );
+  }
   const { queueRunner } = await import("../jobs/queue/runner.ts");
   return queueRunner(options.queue, options);
 }
@@ -40,8 +41,9 @@ async function startRunner(
 async function run(prepared: Prepared, runner: Runner, options: RunOptions): Promise<Study> {
   const { market, schedule, config, trials, lateReturns } = prepared;
   const screened = screenFolds(prepared);
-  for (const { subject } of leakFindings(screened, prepared.columns.features))
+  for (const { subject } of leakFindings(screened, prepared.columns.features)) {
     options.onNotice?.(`Leaving out "${subject}": it predicts too well to be honest.`);
+  }
   const { byTrial, drained } = startFits(prepared, screened, runner, options);
   const [fits, contenders] = await Promise.all([
     Promise.all(byTrial),

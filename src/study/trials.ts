@@ -51,16 +51,19 @@ function showValue(value: unknown): string {
 }
 
 function expand({ base, name = base, grid = {}, ...settings }: ModelVariant): Trial[] {
-  if (base === undefined)
+  if (base === undefined) {
     throw new InputError(`A model with settings needs a "base" to start from: one of ${MODEL_NAMES.join(", ")}.`);
-  if (!MODEL_NAMES.includes(base))
+  }
+  if (!MODEL_NAMES.includes(base)) {
     throw new InputError(`--models: there is no model ${JSON.stringify(base)}. ${suggest(String(base), MODEL_NAMES)}`);
+  }
   if (typeof name !== "string" || name === "") throw new InputError(`The name of a ${base} model must be text.`);
   const { learner, settings: usual } = NAMED_MODELS[base];
   let combinations: [setting: string, value: unknown][][] = [[]];
   for (const [setting, values] of Object.entries(grid)) {
-    if (!Array.isArray(values) || values.length === 0)
+    if (!Array.isArray(values) || values.length === 0) {
       throw new InputError(`In the grid of ${name}, ${kebabCase(setting)} must be a list of values.`);
+    }
     checkTrialCount(combinations.length * values.length);
     combinations = combinations.flatMap((chosen) =>
       values.map((value): typeof chosen => [...chosen, [setting, value]]),
@@ -75,10 +78,11 @@ function expand({ base, name = base, grid = {}, ...settings }: ModelVariant): Tr
 }
 
 function checkTrialCount(count: number): void {
-  if (count > LIMITS.trials)
+  if (count > LIMITS.trials) {
     throw new InputError(
       `The models make ${count} trials or more, and the limit is ${LIMITS.trials}. Use a smaller grid.`,
     );
+  }
 }
 
 export function listTrials(models: NonNullable<StudyConfig["models"]>): Trial[] {

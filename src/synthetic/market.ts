@@ -56,8 +56,9 @@ function checkOptions(stocks: number, periods: number, signal: number, shape: Al
     );
   }
   if (!(signal >= 0 && signal <= 100)) throw new InputError("--signal must be from 0 to 100.");
-  if (!ALPHA_SHAPES.includes(shape))
+  if (!ALPHA_SHAPES.includes(shape)) {
     throw new InputError(`--alpha cannot be "${shape}". ${suggest(shape, ALPHA_SHAPES)}`);
+  }
 }
 
 /** Yields, week after week, every numeric column of that week's rows. */
@@ -105,8 +106,9 @@ function* simulate(
       vol_63d: perStock((stock) => daily[stock] * Math.exp(0.08 * series.longError[stock])),
       beta_252d: perStock((stock) => beta[stock] + 0.1 * series.betaError[stock]),
     };
-    for (const name of Object.keys(PERSISTENCE))
+    for (const name of Object.keys(PERSISTENCE)) {
       features[name] = series[name].map((value) => (random() < MISSING_SHARE ? NaN : value));
+    }
 
     const parts = drivers.map((driver) => standardise(driverValues(driver, (name) => normalRanks(features[name]))));
     const alpha = perStock(

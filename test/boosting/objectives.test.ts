@@ -52,9 +52,9 @@ test.each(Object.keys(LOSSES).flatMap((objective) => [1, 2, 9, 12].map((size) =>
     const ours = gradientsAt({ objective }, group(size));
     const expected = finiteDifferences(LOSSES[objective], group(size));
     expectClose(ours.gradient, expected.gradient, 1e-5);
-    if (objective === "listfold")
+    if (objective === "listfold") {
       ours.hessian.forEach((bound, row) => expect(bound).toBeGreaterThan(expected.hessian[row] - 1e-4));
-    else expectClose(ours.hessian, expected.hessian, 1e-4);
+    } else expectClose(ours.hessian, expected.hessian, 1e-4);
   },
 );
 

@@ -9,8 +9,9 @@ export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.
 export function start(program, args, options = {}) {
   const child = spawn(program, args, { ...options, env: { ...process.env, ...options.env } });
   const output = { stdout: "", stderr: "" };
-  for (const stream of Object.keys(output))
+  for (const stream of Object.keys(output)) {
     child[stream].setEncoding("utf8").on("data", (text) => (output[stream] += text));
+  }
   onTestFinished(() => void child.kill("SIGKILL"));
   return { child, output, done: once(child, "close").then(([status]) => ({ status, ...output })) };
 }

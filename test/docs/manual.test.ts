@@ -33,11 +33,12 @@ async function writeInputs() {
   const prices = rowsOf(1300, 30, (_, stock) => ({ close: (levels[stock] *= 1 + (random() - 0.5) / 20) }), 1);
   const assets = [...new Set(prices.map(({ asset }) => asset))];
   mkdirSync(join(folder, "downloads"));
-  for (const name of assets)
+  for (const name of assets) {
     writeCsv(
       `downloads/${name}.csv`,
       prices.filter(({ asset }) => asset === name).map(({ date, close }) => ({ date, close })),
     );
+  }
   cpSync(join(folder, "downloads"), join(folder, "prices"), { recursive: true });
   writeCsv("prices.csv", prices);
   writeCsv(

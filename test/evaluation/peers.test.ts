@@ -44,8 +44,9 @@ test.each(fixture.paired_with_baseline)(
     const gaps = fixture.models[expected.model].net_without_beta.map(
       (value, week) => value - fixture.models.baseline.net_without_beta[week],
     );
-    for (const { lags, t_corrected } of expected.newey_west_statsmodels)
+    for (const { lags, t_corrected } of expected.newey_west_statsmodels) {
       expectClose(mean(gaps) / neweyWestError(gaps, lags), t_corrected, tolerance);
+    }
   },
 );
 

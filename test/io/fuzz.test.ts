@@ -43,8 +43,9 @@ test("damaged files are read or refused, and never crash", async () => {
           bytes = Buffer.concat([bytes.subarray(0, at), insert, bytes.subarray(end)]);
         }
         writeFileSync(path, bytes);
-        for (const read of readers)
+        for (const read of readers) {
           await read(path).catch((error: unknown) => expect(error).toBeInstanceOf(InputError));
+        }
       },
     ),
     RUNS,

@@ -49,8 +49,9 @@ test("the weights meet every constraint", () => {
     fc.property(settings, (given) => {
       const problem = problemOf(given);
       const weights = optimise(problem);
-      for (let sector = 0; sector < given.sectors; sector++)
+      for (let sector = 0; sector < given.sectors; sector++) {
         expectClose(sum(weights.filter((_, stock) => problem.sector[stock] === sector)), 0, 1e-9);
+      }
       expectClose(sum(weights.map((weight, stock) => weight * problem.beta[stock])), 0, 1e-9);
       expect(Math.max(...weights.map(Math.abs))).toBeLessThanOrEqual(given.cap);
       expect(sum(weights.map(Math.abs))).toBeLessThanOrEqual(given.maxLeverage);

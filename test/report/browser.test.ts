@@ -54,8 +54,9 @@ describe.skipIf(!executablePath && !process.env.RANKFOLIO_FULL_TESTS)("in Chromi
   beforeAll(async () => {
     if (!executablePath) throw new Error("RANKFOLIO_FULL_TESTS needs Chromium. Put it on PATH, or set CHROMIUM.");
     folder = mkdtempSync(join(tmpdir(), "rankfolio-report-"));
-    for (const [name, run] of Object.entries(STUDIES))
+    for (const [name, run] of Object.entries(STUDIES)) {
       writeFileSync(join(folder, `${name}.html`), renderReport(await run()));
+    }
     browser = await chromium.launch({ executablePath });
   });
 

@@ -18,8 +18,9 @@ async function saved() {
 
 test("a loaded strategy picks exactly as the one that was saved", async () => {
   const folder = await saved();
-  for (const [name, strategy] of finished.strategies)
+  for (const [name, strategy] of finished.strategies) {
     expect(pick(await loadStrategy(folder, name), market)).toEqual(pick(strategy, market));
+  }
   expect((await loadStrategy(folder)).name).toBe(finished.results.verdict.best);
   await expect(loadStrategy(folder, "ridg")).rejects.toThrow(/Did you mean "ridge"/);
 });

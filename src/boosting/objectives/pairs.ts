@@ -24,8 +24,9 @@ function listPartners({ labels, offsets }: Problem): number {
     const groupLabels = labels.subarray(offsets[group], offsets[group + 1]);
     const order = ascendingOrder(groupLabels);
     forEachTie(groupLabels, order, (start, end) => {
-      for (let entry = start; entry < end; entry++)
+      for (let entry = start; entry < end; entry++) {
         partners.set([order[entry], start, end], 3 * (offsets[group] + entry));
+      }
     });
   }
   return partners.byteOffset;

@@ -30,8 +30,9 @@ export function createObjective(objective: ObjectiveName | CustomObjective, prob
   return groupObjective(problem, (group) => () => {
     objective(group);
     for (let row = 0; row < group.hessians.length; row++) {
-      if (group.hessians[row] < 0)
+      if (group.hessians[row] < 0) {
         throw new InputError("The custom objective wrote a negative hessian. Use 0 or more.");
+      }
     }
   });
 }

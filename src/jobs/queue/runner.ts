@@ -77,12 +77,14 @@ class QueueRunner implements Runner {
         (error: Error) => `The --queue server at ${this.#address} is not taking work (${error.message})`,
       );
       const broken = [...this.#pending.values()].find(({ failures }) => failures >= MOST_FAILURES);
-      if (broken)
+      if (broken) {
         throw new Error(`A fit failed ${MOST_FAILURES} times on the workers. See their output for the cause.`);
+      }
       if (!trouble) [healthyAt, patience, told] = [Date.now(), PATIENCE_SECONDS.later, false];
       const seconds = (Date.now() - healthyAt) / 1000;
-      if (seconds > patience)
+      if (seconds > patience) {
         throw new InputError(`${trouble}. Mend that and run the study again; finished fits are not repeated.`);
+      }
       if (seconds < PATIENCE_SECONDS.beforeNotice || told) continue;
       this.#listeners.onNotice?.(`${trouble}. Waiting up to ${patience} seconds.`);
       told = true;

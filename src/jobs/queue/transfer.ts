@@ -24,8 +24,9 @@ export async function download(redis: Redis, hash: string): Promise<Dataset> {
   const shape = await redis.hget(datasetKey(hash), "shape");
   if (shape === null) throw new Error("The study's data is not on the server.");
   const dataset = emptyDataset(JSON.parse(shape) as Shape);
-  for (const [field, piece] of piecesOf(dataset).entries())
+  for (const [field, piece] of piecesOf(dataset).entries()) {
     (await redis.hgetBuffer(datasetKey(hash), String(field)))?.copy(piece);
+  }
   if (datasetHash(dataset) !== hash) throw new Error("The study's data did not arrive whole.");
   return dataset;
 }

@@ -58,8 +58,9 @@ function deal(keys: usize, items: usize, count: i32, scratch: usize): void {
     const bucket = nearest((at<f64>(keys, first) - low) * scale);
     let end = first + 1;
     while (end < count && nearest((at<f64>(keys, end) - low) * scale) === bucket) end++;
-    if (end - first > CROWDED_BUCKET)
+    if (end - first > CROWDED_BUCKET) {
       deal(keys + (usize(first) << 3), items + (usize(first) << 2), end - first, scratch);
+    }
     first = end - 1;
   }
 }
@@ -132,8 +133,9 @@ export function rankGroups(
   for (let group = fromGroup; group < toGroup; group++) {
     const first = at<i32>(offsets, group);
     const rows = at<i32>(offsets, group + 1) - first;
-    for (let i = 0; i < rows; i++)
+    for (let i = 0; i < rows; i++) {
       put<f64>(scratch, i, single ? f64(at<f32>(values, first + i)) : at<f64>(values, first + i));
+    }
     put<i32>(counts, group, averageRanks(scratch, rows, scratch + 8 * room, scratch + 16 * room, scratch + 20 * room));
     for (let i = 0; i < rows; i++) put<i32>(doubledRanks, first + i, i32(2 * at<f64>(scratch, i)));
   }

@@ -56,8 +56,9 @@ ${shown !== trials && folded(summary, modelTable([...longList, ...references], g
 function headline({ verdict: { evidence, best }, findings }: Results): { text: string; tone: "yes" | "no" } {
   if (!evidence) return { text: "No evidence of profit", tone: "no" };
   // The statistics cannot see that scores were made with hindsight, so that doubt comes first.
-  if (findings.some(({ code, subject }) => code === "too-good" && subject === best))
+  if (findings.some(({ code, subject }) => code === "too-good" && subject === best)) {
     return { text: "The best result is too good to trust", tone: "no" };
+  }
   return { text: "Evidence of profit in this test", tone: "yes" };
 }
 

@@ -1,50 +1,9 @@
-import Table from "cli-table3";
-import type { ModelFigures } from "../evaluation/results.ts";
-import type { Picks } from "../study/pick.ts";
-import type { Results } from "../study/results.ts";
-import { counted, fixed, percent } from "./format.ts";
+import type { ModelFigures } from "../../evaluation/results.ts";
+import type { Results } from "../../study/results.ts";
+import { counted, fixed, percent } from "../format.ts";
+import { plain, table, wrap } from "./layout.ts";
 
-const WIDTH = 100;
 const MOST_TRIALS = 20;
-const LARGEST_POSITIONS = 5;
-const BORDERS = [
-  "top",
-  "top-mid",
-  "top-left",
-  "top-right",
-  "bottom",
-  "bottom-mid",
-  "bottom-left",
-  "bottom-right",
-  "left",
-  "left-mid",
-  "mid",
-  "mid-mid",
-  "right",
-  "right-mid",
-];
-
-/** Users' names may hold control characters, which a terminal would obey. */
-function plain(text: string): string {
-  return text.replaceAll(/\p{Cc}/gu, " ");
-}
-
-function wrap(text: string, indent = ""): string {
-  return plain(text)
-    .replaceAll(new RegExp(`(.{1,${WIDTH - indent.length}})(?: |$)`, "g"), `${indent}$1\n`)
-    .trimEnd();
-}
-
-function table(head: string[], rows: readonly string[][], textColumns = [0]): string {
-  const grid = new Table({
-    head,
-    colAligns: head.map((_, column) => (textColumns.includes(column) ? "left" : "right")),
-    chars: { ...Object.fromEntries(BORDERS.map((border) => [border, ""])), middle: "  " },
-    style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
-  });
-  grid.push(...rows.map((row) => row.map(plain)));
-  return grid.toString().replaceAll(/ +$/gm, "");
-}
 
 type Column = readonly [heading: string, cell: (figures: ModelFigures) => string];
 
@@ -121,32 +80,6 @@ export function formatResults({ data, test, models, verdict, findings, volatilit
     ),
     wrap(`Verdict: ${verdict.message}`),
   ].join("\n\n");
-}
-
-/** The largest positions, with the features that drive them, as plain text for a terminal. */
-export function formatPicks({ date, positions }: Picks): string {
-  const longs = positions.filter(({ weight }) => weight > 0);
-  const shorts = positions.filter(({ weight }) => weight < 0).reverse();
-  const total = (sizes: number[]): string => fixed(sizes.reduce((sum, size) => sum + Math.abs(size), 0));
-  const rows = [longs, shorts].flatMap((side) =>
-    side
-      .toSorted(
-        (one, other) =>
-          Math.abs(other.weight) - Math.abs(one.weight) || Math.sign(one.weight) * (other.score - one.score),
-      )
-      .slice(0, LARGEST_POSITIONS)
-      .map(({ asset, weight, trade, drivers }) => {
-        const main = drivers.filter(({ effect }) => effect !== 0).slice(0, 3);
-        return [
-          asset,
-          percent(weight, 2),
-          percent(trade, 2),
-          main.map(({ feature, effect }) => `${feature} (${effect > 0 ? "+" : "-"})`).join(", "),
-        ];
-      }),
-  );
-  const sides = `${longs.length} long (${total(longs.map(({ weight }) => weight))} of capital), ${shorts.length} short (${total(shorts.map(({ weight }) => weight))})`;
-  return `For ${date}: ${sides}; trades add up to ${total(positions.map(({ trade }) => trade))}.\n\n${table(["Largest", "weight", "trade", "features that raise (+) or lower (-) the score"], rows, [0, 3])}`;
 }
 
 /** The net beta-free Sharpe ratio of every model in several studies of one market. */
