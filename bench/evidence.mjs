@@ -39,7 +39,7 @@ if (wanted("power")) {
   heading("Seven years, 4 trials", "Markets", "Mean net Sharpe of the true alpha", "Evidence found");
   const results = [];
   for (const seed of count(100)) {
-    const market = syntheticMarket({ seed, stocks: 100, periods: 364, signal: 2.4 });
+    const market = syntheticMarket({ seed, stocks: 100, periods: 364, signal: 1.9 });
     const options = {
       models: [],
       scores: ["true_alpha", "noise_1", "noise_4", "noise_6"],
