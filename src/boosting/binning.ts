@@ -1,7 +1,7 @@
 import { BLOCK_ROWS } from "../kernels/assembly/layout.ts";
 import type { Team } from "../kernels/team.ts";
 import { workspace } from "../kernels/workspace.ts";
-import { clamp, copyRows, gather, type Numbers } from "../numeric/arrays.ts";
+import { clamp, copyRows, type Numbers } from "../numeric/arrays.ts";
 import { ascendingOrder, forEachTie } from "../numeric/ranks.ts";
 
 /** Ascending inclusive upper bounds of a feature's bins. The last is OPEN_EDGE; missing values take the bin after it. */
@@ -49,10 +49,19 @@ export interface BinnedColumns {
 }
 
 function binBySearch(column: Numbers, rows: Int32Array, edges: Edges, target: number, team: Team): void {
-  const values = gather(column, rows, workspace().array(Float64Array, rows.length));
+  // A copy into shared memory is fast only between arrays of one type.
+  const single = column instanceof Float32Array;
+  const values = workspace().array<Float32Array | Float64Array>(single ? Float32Array : Float64Array, rows.length);
+  copyRows(column, rows, values);
   const bounds = workspace().array(Float64Array, 256).fill(Infinity);
   bounds.set(edges.slice(0, -1));
-  team.runOnRows("binColumn", rows.length, () => [values.byteOffset, bounds.byteOffset, edges.length, target]);
+  team.runOnRows("binColumn", rows.length, () => [
+    values.byteOffset,
+    Number(single),
+    bounds.byteOffset,
+    edges.length,
+    target,
+  ]);
 }
 
 function binByTable(column: Numbers, rows: Int32Array, edges: Edges, target: number, team: Team): void {

@@ -12,7 +12,7 @@ export function range(from: number, to: number): number[] {
 }
 
 /** Copies the values at `rows`, which ascend, into `target`. */
-export function copyRows(values: Numbers, rows: Int32Array, target: Float64Array | Int16Array): void {
+export function copyRows(values: Numbers, rows: Int32Array, target: Float64Array | Float32Array | Int16Array): void {
   if (rows.length > 0 && rows[rows.length - 1] - rows[0] === rows.length - 1) {
     target.set(part(values, rows[0], rows[0] + rows.length));
   } else {

@@ -1,4 +1,4 @@
-import { at, put } from "./access";
+import { at, floatAt, put } from "./access";
 
 // One step of a binary search, by arithmetic: a branch here would be mispredicted every second time.
 function narrow(edge: usize, value: f64, step: usize): usize {
@@ -11,15 +11,24 @@ function binAt(edge: usize, edges: usize, value: f64, missingBin: i32): u8 {
 
 /**
  * Each value's bin: the number of edges below it. `edges` holds 256 ascending numbers, padded with infinity.
+ * Values are f32 when `single` is set.
  * Four searches advance together, since each step of one must wait for the step before.
  */
-export function binColumn(from: i32, to: i32, values: usize, edges: usize, missingBin: i32, bins: usize): void {
+export function binColumn(
+  from: i32,
+  to: i32,
+  values: usize,
+  single: bool,
+  edges: usize,
+  missingBin: i32,
+  bins: usize,
+): void {
   const firstStep: usize = (1 << (32 - clz(missingBin - 1))) >> 1;
   for (let row = from; row < to; row += 4) {
-    const firstValue = at<f64>(values, row);
-    const secondValue = at<f64>(values, row + 1);
-    const thirdValue = at<f64>(values, row + 2);
-    const fourthValue = at<f64>(values, row + 3);
+    const firstValue = inline.always(floatAt(values, row, single));
+    const secondValue = inline.always(floatAt(values, row + 1, single));
+    const thirdValue = inline.always(floatAt(values, row + 2, single));
+    const fourthValue = inline.always(floatAt(values, row + 3, single));
     let first = edges;
     let second = edges;
     let third = edges;

@@ -1,6 +1,6 @@
 // A stable sort for a few hundred to a few thousand numbers. Keys are dealt into evenly spaced buckets, which leaves
 // them almost in order without one unpredictable branch; an insertion pass finishes the job.
-import { at, put } from "./access";
+import { at, floatAt, put } from "./access";
 
 const CROWDED_BUCKET = 12;
 const LARGEST_KEY: f64 = 8e307;
@@ -134,7 +134,7 @@ export function rankGroups(
     const first = at<i32>(offsets, group);
     const rows = at<i32>(offsets, group + 1) - first;
     for (let i = 0; i < rows; i++) {
-      put<f64>(scratch, i, single ? f64(at<f32>(values, first + i)) : at<f64>(values, first + i));
+      put<f64>(scratch, i, floatAt(values, first + i, single));
     }
     put<i32>(counts, group, averageRanks(scratch, rows, scratch + 8 * room, scratch + 16 * room, scratch + 20 * room));
     for (let i = 0; i < rows; i++) put<i32>(doubledRanks, first + i, i32(2 * at<f64>(scratch, i)));
