@@ -22,14 +22,17 @@ const RUN_BYTES = TILE_ROWS * 8;
 function addTile(tile: usize, rows: i32, bins: usize, narrow: usize, width: i32): void {
   for (const end = tile + (usize(rows) << 3); tile < end; tile += 8, bins += 8) {
     const packed = load<i64>(tile);
-    inline.always(addToBin(narrow, load<u8>(bins), packed, 0));
-    if (width > 1) inline.always(addToBin(narrow, load<u8>(bins, 1), packed, 1));
-    if (width > 2) inline.always(addToBin(narrow, load<u8>(bins, 2), packed, 2));
-    if (width > 3) inline.always(addToBin(narrow, load<u8>(bins, 3), packed, 3));
-    if (width > 4) inline.always(addToBin(narrow, load<u8>(bins, 4), packed, 4));
-    if (width > 5) inline.always(addToBin(narrow, load<u8>(bins, 5), packed, 5));
-    if (width > 6) inline.always(addToBin(narrow, load<u8>(bins, 6), packed, 6));
-    if (width > 7) inline.always(addToBin(narrow, load<u8>(bins, 7), packed, 7));
+    // Bins are read before any store, so that no store's address has to wait for an earlier store's.
+    const low = load<u32>(bins);
+    const high = load<u32>(bins, 4);
+    inline.always(addToBin(narrow, u8(low), packed, 0));
+    if (width > 1) inline.always(addToBin(narrow, u8(low >> 8), packed, 1));
+    if (width > 2) inline.always(addToBin(narrow, u8(low >> 16), packed, 2));
+    if (width > 3) inline.always(addToBin(narrow, u8(low >> 24), packed, 3));
+    if (width > 4) inline.always(addToBin(narrow, u8(high), packed, 4));
+    if (width > 5) inline.always(addToBin(narrow, u8(high >> 8), packed, 5));
+    if (width > 6) inline.always(addToBin(narrow, u8(high >> 16), packed, 6));
+    if (width > 7) inline.always(addToBin(narrow, u8(high >> 24), packed, 7));
   }
 }
 
