@@ -104,6 +104,7 @@ export function binColumns(
   const stride = paddedRows(rows.length) + 64;
   const bins = space.array(Uint8Array, stride * features.length);
   const table = space.array(Uint8Array, 65_536);
+  const listed = features.some((column) => column instanceof Int16Array) ? space.resident(rows) : rows;
   let tabled: Edges | undefined;
   features.forEach((column, feature) =>
     space.scoped(() => {
@@ -111,7 +112,7 @@ export function binColumns(
       if (edges[feature].length === 0) return;
       if (!(column instanceof Int16Array)) return binBySearch(column, rows, edges[feature], target, team);
       if (tabled !== edges[feature]) fillBinTable(table, (tabled = edges[feature]), zeroIsMissing);
-      const [values] = takeRanks([column], rows);
+      const [values] = takeRanks([column], listed);
       team.runOnRows("lookUpBins", rows.length, () => [values.byteOffset, table.byteOffset, target]);
     }),
   );

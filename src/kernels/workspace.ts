@@ -6,6 +6,8 @@ const MOST_PAGES = 65_536;
 /** Kernels read and write whole vectors, so they may pass the end of a region by less than this. */
 const SLACK_BYTES = 64;
 
+type TypedArray = Float64Array | Float32Array | Int32Array | Int16Array | Uint8Array;
+
 interface ArrayType<Typed> {
   new (buffer: ArrayBuffer, byteOffset: number, length: number): Typed;
   readonly BYTES_PER_ELEMENT: number;
@@ -45,12 +47,21 @@ export class Workspace {
     return values;
   }
 
-  /** The array itself if it lies here, and otherwise a copy that does. */
-  resident(values: Int16Array): Int16Array {
-    if (this.#buffers.has(values.buffer)) return values;
-    const copy = this.array(Int16Array, values.length);
+  /** An array of another's type and length, and aligned as it is. Otherwise a copy between them would go a byte at a time. */
+  like<Typed extends TypedArray>(other: Typed): Typed {
+    const address = this.reserve(other.byteLength + 8) + (other.byteOffset & 7);
+    return new (other.constructor as unknown as ArrayType<Typed>)(this.#buffer, address, other.length);
+  }
+
+  copy<Typed extends TypedArray>(values: Typed): Typed {
+    const copy = this.like(values);
     copy.set(values);
     return copy;
+  }
+
+  /** The array itself if it lies here, and otherwise a copy that does. */
+  resident<Typed extends TypedArray>(values: Typed): Typed {
+    return this.#buffers.has(values.buffer) ? values : this.copy(values);
   }
 
   scoped<Result>(work: () => Result): Result {

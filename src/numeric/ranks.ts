@@ -9,11 +9,8 @@ interface SortRegions {
   readonly present: number;
 }
 
-function withSortKernel<Result>(
-  kernel: "averageRanks" | "sortValues",
-  input: Numbers,
-  read: (regions: SortRegions) => Result,
-): Result {
+/** `read` gets the values themselves, or their ranks. */
+function withSorted<Result>(as: "values" | "ranks", input: Numbers, read: (regions: SortRegions) => Result): Result {
   const space = workspace();
   return space.scoped(() => {
     const values = space.array(Float64Array, input.length);
@@ -21,14 +18,15 @@ function withSortKernel<Result>(
     values.set(input);
     const keys = space.reserve(8 * input.length);
     const scratch = space.reserve(32 * input.length);
-    const present = space.kernels[kernel](values.byteOffset, input.length, keys, order.byteOffset, scratch);
+    const present = space.kernels.sortValues(values.byteOffset, 0, input.length, keys, order.byteOffset, scratch);
+    if (as === "ranks") space.kernels.writeRanks(keys, order.byteOffset, present, 0, values.byteOffset);
     return read({ values, order, present });
   });
 }
 
 /** The positions of the values that are not missing, from the least value up. Ties keep their order. */
 export function ascendingOrder(values: Numbers): Int32Array {
-  return withSortKernel("sortValues", values, ({ order, present }) => order.slice(0, present));
+  return withSorted("values", values, ({ order, present }) => order.slice(0, present));
 }
 
 /** Calls `visit` for each run of equal values, with its start and end in `order`. */
@@ -41,7 +39,7 @@ export function forEachTie(values: Numbers, order: Int32Array, visit: (start: nu
 
 /** Ranks from 1. Ties share their average, and a missing value stays missing. */
 export function averageRanks(values: Numbers): Float64Array {
-  return withSortKernel("averageRanks", values, (ranked) => copyOf(ranked.values));
+  return withSorted("ranks", values, (ranked) => copyOf(ranked.values));
 }
 
 const MOST_CACHED_QUANTILES = 4_000_000;
@@ -68,7 +66,7 @@ export function quantilesByDoubledRank(count: number): Float64Array {
 
 /** The standard normal quantile of (rank - 1/2) / count. A missing value becomes 0. */
 export function normalRanks(values: Numbers): Float64Array {
-  return withSortKernel("averageRanks", values, ({ values: ranks, present }) => {
+  return withSorted("ranks", values, ({ values: ranks, present }) => {
     const table = quantilesByDoubledRank(present);
     const result = zeros(ranks.length);
     for (let row = 0; row < ranks.length; row++) result[row] = table[(2 * ranks[row]) | 0];
@@ -78,7 +76,7 @@ export function normalRanks(values: Numbers): Float64Array {
 
 /** Grades from 0 (least) to `count` - 1, equally filled: floor(count x (rank - 1/2) / n). Missing stays missing. */
 export function balancedGrades(values: Numbers, count = 10): Float64Array {
-  return withSortKernel("averageRanks", values, ({ values: ranks, present }) => {
+  return withSorted("ranks", values, ({ values: ranks, present }) => {
     const grades = zeros(ranks.length);
     for (let row = 0; row < ranks.length; row++) grades[row] = Math.floor((count * (ranks[row] - 0.5)) / present);
     return grades;

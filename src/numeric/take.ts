@@ -12,8 +12,7 @@ export function takeRanks(columns: readonly Int16Array[], rows: Int32Array): Int
   if (rows.length === 0 || rows[rows.length - 1] - rows[0] === rows.length - 1) return columns.map(spanOf);
   const taken = columns.map(() => space.array(Int16Array, rows.length));
   space.scoped(() => {
-    const listed = space.array(Int32Array, rows.length);
-    listed.set(rows);
+    const listed = space.resident(rows);
     columns.forEach((column, at) =>
       space.scoped(() =>
         space.kernels.gatherRanks(spanOf(column).byteOffset, listed.byteOffset, rows.length, taken[at].byteOffset),
@@ -33,8 +32,7 @@ export function scoreInBatches(
   for (let first = 0; first < scores.length; first += BATCH_ROWS) {
     space.scoped(() => {
       const own = scores.subarray(first, first + BATCH_ROWS);
-      const batch = space.array(Float64Array, own.length);
-      batch.set(own);
+      const batch = space.copy(own);
       visit(
         columns.map((column) => space.resident(column.subarray(first, first + own.length))),
         batch,

@@ -33,16 +33,19 @@ function unitsByDoubledRank(count: number, median: number): Int16Array {
   return tables.get(key)!;
 }
 
-function toRankUnits(
-  doubledRanks: Int32Array,
-  offsets: Int32Array,
-  counts: Int32Array,
-  target: Int16Array,
-  median: number,
-): void {
-  for (let period = 0; period < counts.length; period++) {
-    const table = unitsByDoubledRank(counts[period], median);
-    for (let row = offsets[period], end = offsets[period + 1]; row < end; row++) target[row] = table[doubledRanks[row]];
+/** Writes the ranks of each group of some values. Both lie in the workspace. */
+function rankGroups(values: NumberColumn, offsets: Int32Array, units: Int16Array, median: number): void {
+  const space = workspace();
+  const { byteOffset, BYTES_PER_ELEMENT: size } = values;
+  const [keys, items, scratch] = [8, 4, 32].map((bytes) => space.reserve(bytes * largestGroup(offsets)));
+  const table = space.array(Int16Array, 2 * largestGroup(offsets) + 2);
+  space.kernels.clear(units.byteOffset, units.byteLength);
+  for (let group = 0, tabled = -1; group + 1 < offsets.length; group++) {
+    const first = offsets[group];
+    const rows = offsets[group + 1] - first;
+    const count = space.kernels.sortValues(byteOffset + size * first, Number(size === 4), rows, keys, items, scratch);
+    if (count !== tabled) table.set(unitsByDoubledRank((tabled = count), median));
+    space.kernels.writeRanks(keys, items, count, table.byteOffset, units.byteOffset + 2 * first);
   }
 }
 
@@ -63,41 +66,21 @@ export function startRanking({
   marksMissing,
 }: Ranking): (batch: number) => void {
   const space = workspace();
-  return (batch) =>
-    space.scoped(() => {
-      const periods = all.subarray(batches[batch], batches[batch + 1] + 1);
-      const [first, rows, count] = [periods[0], periods[periods.length - 1] - periods[0], periods.length - 1];
-      const offsets = space.array(Int32Array, periods.length);
-      offsets.set(periods.map((offset) => offset - first));
-      const [singles, doubles] = [space.array(Float32Array, rows), space.array(Float64Array, rows)];
-      const [doubledRanks, counts] = [space.array(Int32Array, rows), space.array(Int32Array, count)];
-      const room = largestGroup(offsets) + 8;
-      const scratch = space.reserve(52 * room);
-      const outside = rowsWhere(0, eligible ? rows : 0, (row) => eligible![first + row] === 0);
-      columns.forEach((column, feature) => {
-        const values = column instanceof Float32Array ? singles : doubles;
-        values.set(column.subarray(first, first + rows));
+  return (batch) => {
+    const periods = all.subarray(batches[batch], batches[batch + 1] + 1);
+    const [first, end] = [periods[0], periods[periods.length - 1]];
+    const offsets = periods.map((offset) => offset - first);
+    const outside = rowsWhere(0, eligible ? end - first : 0, (row) => eligible![first + row] === 0);
+    columns.forEach((column, feature) =>
+      space.scoped(() => {
+        const target = ranked[feature].subarray(first - all[0], end - all[0]);
+        const [values, units] = [space.copy(column.subarray(first, end)), space.like(target)];
         for (let at = 0; at < outside.length; at++) values[outside[at]] = NaN;
-        space.kernels.rankGroups(
-          0,
-          count,
-          offsets.byteOffset,
-          values.byteOffset,
-          Number(values === singles),
-          doubledRanks.byteOffset,
-          counts.byteOffset,
-          scratch,
-          room,
-        );
-        toRankUnits(
-          doubledRanks,
-          offsets,
-          counts,
-          ranked[feature].subarray(first - all[0]),
-          Number(marksMissing === true),
-        );
-      });
-    });
+        rankGroups(values, offsets, units, Number(marksMissing === true));
+        target.set(units);
+      }),
+    );
+  };
 }
 
 /** Each column's normal rank among its date's eligible rows, in RANK_UNITs; any other value becomes 0. Starts at the first offset. */

@@ -36,8 +36,7 @@ function listPartners({ labels, offsets }: Problem): number {
 export function pairObjective(problem: Problem, weighting: PairWeighting): Objective {
   const { labels, team, settings } = problem;
   const space = workspace();
-  const offsets = space.array(Int32Array, problem.offsets.length);
-  offsets.set(problem.offsets);
+  const offsets = space.copy(problem.offsets);
   const gains = space.array(Float32Array, labels.length);
   gains.set(byGroup(labels, problem.offsets, weighting.gains));
   const room = 8 * Math.ceil(largestGroup(offsets) / 8 + 1);

@@ -4,10 +4,6 @@ export function at<T>(array: usize, position: i32): T {
   return load<T>(array + (usize(position) << alignof<T>()));
 }
 
-export function floatAt(array: usize, position: i32, single: bool): f64 {
-  return single ? f64(at<f32>(array, position)) : at<f64>(array, position);
-}
-
 export function put<T>(array: usize, position: i32, value: T): void {
   store<T>(array + (usize(position) << alignof<T>()), value);
 }

@@ -20,6 +20,6 @@ export {
   totalSlopes,
 } from "./separable";
 export { decaySeries, foldWindows, lagSeries, mapSeries, quantileWindows, scanWindows, tallySeries } from "./series";
-export { averageRanks, rankGroups, sortValues } from "./sort";
+export { sortValues, writeRanks } from "./sort";
 export { findSplits } from "./split";
 export { addTerm, gatherRanks, sumTerm } from "./terms";

@@ -3,7 +3,13 @@
 import { at, put } from "./access";
 import { drain, GRADIENTS } from "./histogram";
 import { NARROW_BYTES, SPLIT_FIELDS, WIDE_BYTES } from "./layout";
-import { runningTotal } from "./sort";
+
+/** Each lane plus the lanes before it. */
+function runningTotal(lanes: v128): v128 {
+  const zero = i32x4.splat(0);
+  const pairs = i32x4.add(lanes, i32x4.shuffle(zero, lanes, 3, 4, 5, 6));
+  return i32x4.add(pairs, i32x4.shuffle(zero, pairs, 2, 3, 4, 5));
+}
 
 // The rules of a tree, as f64 in the histogram's integer units.
 const L1 = 0;
