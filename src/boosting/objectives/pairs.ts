@@ -43,7 +43,7 @@ export function pairObjective(problem: Problem, weighting: PairWeighting): Objec
   const discounts = space.array(Float32Array, room);
   for (let position = 0; position < room; position++) discounts[position] = weighting.discount?.(position) ?? 0;
   const partners = settings.randomPairs > 0 ? listPartners(problem) : 0;
-  const scratch = team.each(() => space.reserve(room * (96 + 8 * settings.randomPairs)));
+  const scratch = team.each(() => space.reserve(room * (100 + 8 * settings.randomPairs)));
 
   function update(round: number): void {
     const seed = partners ? deriveSeed(settings.seed, "pairs", round) : 0;

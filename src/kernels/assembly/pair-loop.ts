@@ -11,8 +11,8 @@ export const EXPONENTIAL = 32;
 export const DEPTH = 48;
 export const GRADIENT = 64;
 export const HESSIAN = 80;
-const SHARE = 96;
-export const QUAD_BYTES = 112;
+const SHARES = 96;
+export const QUAD_BYTES = 128;
 
 export function quadOf(quads: usize, position: i32): usize {
   return quads + usize(position >> 2) * QUAD_BYTES;
@@ -23,63 +23,86 @@ export function laneOf(quads: usize, position: i32): usize {
   return quadOf(quads, position) + (usize(position & 3) << 2);
 }
 
-/** Writes each pair's weight over (1 + odds)^2 x distance. With `signOnly`, a weight is 1 whatever the gains and positions. */
-function sharePairs(
-  upper: usize,
-  origin: v128,
-  inverse: v128,
-  one: v128,
-  quad: usize,
-  to: usize,
-  signOnly: bool,
-): void {
+/** A pair's weight over (1 + odds)^2 x distance. With `signOnly`, a weight is 1 whatever the gains and positions. */
+function shareOf(odds: v128, gap: v128, drop: v128, distance: v128, one: v128, signOnly: bool): v128 {
+  const sum = f32x4.add(odds, one);
+  const weight = signOnly ? f32x4.pmax(f32x4.pmin(gap, one), f32x4.neg(one)) : f32x4.mul(gap, drop);
+  return f32x4.div(weight, f32x4.mul(f32x4.mul(sum, sum), distance));
+}
+
+/** Writes the shares of two upper rows' pairs. */
+function sharePairs(upper: usize, next: usize, origin: v128, nextOrigin: v128, inverse: v128, nextInverse: v128, one: v128, quad: usize, to: usize, signOnly: bool): void {
   const gain = v128.load32_splat(upper, GAIN);
+  const nextGain = v128.load32_splat(next, GAIN);
   const discount = v128.load32_splat(upper, DISCOUNT);
-  const minusOne = f32x4.neg(one);
+  const nextDiscount = v128.load32_splat(next, DISCOUNT);
   do {
-    const sum = f32x4.add(f32x4.mul(v128.load(quad, EXPONENTIAL), inverse), one);
-    const gap = f32x4.sub(gain, v128.load(quad, GAIN));
-    const weight = signOnly
-      ? f32x4.pmax(f32x4.pmin(gap, one), minusOne)
-      : f32x4.mul(gap, f32x4.sub(discount, v128.load(quad, DISCOUNT)));
-    const distance = f32x4.sub(v128.load(quad, DEPTH), origin);
-    v128.store(quad, f32x4.div(weight, f32x4.mul(f32x4.mul(sum, sum), distance)), SHARE);
+    const exponentials = v128.load(quad, EXPONENTIAL);
+    const gains = v128.load(quad, GAIN);
+    const discounts = v128.load(quad, DISCOUNT);
+    const depths = v128.load(quad, DEPTH);
+    v128.store(quad, inline.always(shareOf(f32x4.mul(exponentials, inverse), f32x4.sub(gain, gains), f32x4.sub(discount, discounts), f32x4.sub(depths, origin), one, signOnly)), SHARES);
+    v128.store(quad, inline.always(shareOf(f32x4.mul(exponentials, nextInverse), f32x4.sub(nextGain, gains), f32x4.sub(nextDiscount, discounts), f32x4.sub(depths, nextOrigin), one, signOnly)), SHARES + 16);
     quad += QUAD_BYTES;
   } while (quad < to);
 }
 
+/** As odds <= 1, the smaller of the two is the right one for a pair in order (share > 0) and out of order. */
+function pullOf(odds: v128, share: v128, curve: v128): v128 {
+  const lesser = f32x4.pmin(share, curve);
+  return f32x4.add(lesser, f32x4.mul(lesser, odds));
+}
+
+function settle(upper: usize, pulled: v128, curved: v128): void {
+  store<f32>(upper, load<f32>(upper, GRADIENT) - inline.always(sumLanes(pulled)), GRADIENT);
+  store<f32>(upper, load<f32>(upper, HESSIAN) + inline.always(sumLanes(curved)), HESSIAN);
+}
+
 /**
- * Pairs one row with the lower rows in the quads from `from` up to `to`, and returns the sum of the pulls. `origin` is
- * the row's own depth, less the least distance. It takes two passes, because the chain of one, from load to store, is
- * too long for the processor to overlap with the next.
+ * Pairs two rows with the lower rows in the quads from `from` up to `to`, and returns the sum of the pulls. An origin is a
+ * row's own depth, less the least distance; minus infinity leaves the row out. It takes two passes, because the chain of one,
+ * from load to store, is too long for the processor to overlap with the next.
  */
-export function pullPairs(upper: usize, origin: f32, from: usize, to: usize, constants: usize, signOnly: bool): f32 {
+export function pullPairs(upper: usize, origin: f32, next: usize, nextOrigin: f32, from: usize, to: usize, constants: usize, signOnly: bool): f32 {
   // Loaded, because the compiler would rebuild a literal in every pass.
   const one = v128.load(constants);
   const magnitude = v128.load(constants, 16);
   const inverse = f32x4.div(one, v128.load32_splat(upper, EXPONENTIAL));
-  if (signOnly) inline.always(sharePairs(upper, f32x4.splat(origin), inverse, one, from, to, true));
-  else inline.always(sharePairs(upper, f32x4.splat(origin), inverse, one, from, to, false));
+  const nextInverse = f32x4.div(one, v128.load32_splat(next, EXPONENTIAL));
+  const origins = f32x4.splat(origin);
+  const nextOrigins = f32x4.splat(nextOrigin);
+  // The compiler would merge the arms of an if and an else into one loop that has the choice to make.
+  if (signOnly) inline.always(sharePairs(upper, next, origins, nextOrigins, inverse, nextInverse, one, from, to, true));
+  if (!signOnly) inline.always(sharePairs(upper, next, origins, nextOrigins, inverse, nextInverse, one, from, to, false));
   let pulled = f32x4.splat(0);
   let curved = pulled;
+  let nextPulled = pulled;
+  let nextCurved = pulled;
   let total = pulled;
   let quad = from;
   do {
-    const odds = f32x4.mul(v128.load(quad, EXPONENTIAL), inverse);
-    const share = v128.load(quad, SHARE);
+    const exponentials = v128.load(quad, EXPONENTIAL);
+    const odds = f32x4.mul(exponentials, inverse);
+    const share = v128.load(quad, SHARES);
     const curve = f32x4.mul(share, odds);
-    // As odds <= 1, the smaller of the two is the right one for a pair in order (share > 0) and out of order.
-    const pull = f32x4.mul(f32x4.add(odds, one), f32x4.pmin(share, curve));
+    const pull = inline.always(pullOf(odds, share, curve));
     const hessian = v128.and(curve, magnitude);
+    const nextOdds = f32x4.mul(exponentials, nextInverse);
+    const nextShare = v128.load(quad, SHARES + 16);
+    const nextCurve = f32x4.mul(nextShare, nextOdds);
+    const nextPull = inline.always(pullOf(nextOdds, nextShare, nextCurve));
+    const nextHessian = v128.and(nextCurve, magnitude);
     pulled = f32x4.add(pulled, pull);
     curved = f32x4.add(curved, hessian);
-    total = f32x4.add(total, v128.and(pull, magnitude));
-    v128.store(quad, f32x4.add(v128.load(quad, HESSIAN), hessian), HESSIAN);
-    v128.store(quad, f32x4.add(v128.load(quad, GRADIENT), pull), GRADIENT);
+    nextPulled = f32x4.add(nextPulled, nextPull);
+    nextCurved = f32x4.add(nextCurved, nextHessian);
+    total = f32x4.add(total, f32x4.add(v128.and(pull, magnitude), v128.and(nextPull, magnitude)));
+    v128.store(quad, f32x4.add(v128.load(quad, HESSIAN), f32x4.add(hessian, nextHessian)), HESSIAN);
+    v128.store(quad, f32x4.add(v128.load(quad, GRADIENT), f32x4.add(pull, nextPull)), GRADIENT);
     quad += QUAD_BYTES;
   } while (quad < to);
-  store<f32>(upper, load<f32>(upper, GRADIENT) - inline.always(sumLanes(pulled)), GRADIENT);
-  store<f32>(upper, load<f32>(upper, HESSIAN) + inline.always(sumLanes(curved)), HESSIAN);
+  inline.always(settle(upper, pulled, curved));
+  inline.always(settle(next, nextPulled, nextCurved));
   return inline.always(sumLanes(total));
 }
 

@@ -71,24 +71,45 @@ function sortIntoQuads(
   rows: i32,
   scratch: usize,
 ): void {
-  for (let row = 0; row < rows; row++) {
-    put<f64>(keys, row, -at<f64>(scores, row));
-    put<i32>(order, row, row);
+  for (let row = 0, four = i32x4(0, 1, 2, 3); row < rows; row += 4, four = i32x4.add(four, i32x4.splat(4))) {
+    const offset = usize(row) << 3;
+    v128.store(keys + offset, f64x2.neg(v128.load(scores + offset)));
+    v128.store(keys + offset, f64x2.neg(v128.load(scores + offset, 16)), 16);
+    v128.store(order + (offset >> 1), four);
   }
   sortPairs(keys, order, rows, scratch);
   v128.store(order + (usize(rows) << 2), i32x4.splat(0));
   for (let position = 0, quad = quads; position < rows; position += 4, quad += QUAD_BYTES) {
-    for (let lane = 0; lane < 4; lane++) put<f32>(quad + GAIN, lane, at<f32>(gains, at<i32>(order, position + lane)));
+    const four = order + (usize(position) << 2);
+    let own = v128.load32_zero(gains + (load<u32>(four) << 2));
+    own = v128.load32_lane(gains + (load<u32>(four, 4) << 2), own, 1);
+    own = v128.load32_lane(gains + (load<u32>(four, 8) << 2), own, 2);
+    v128.store(quad, v128.load32_lane(gains + (load<u32>(four, 12) << 2), own, 3), GAIN);
     v128.store(quad, v128.load(discounts + (usize(position) << 2)), DISCOUNT);
     v128.store(quad, f32x4.splat(0), GRADIENT);
     v128.store(quad, f32x4.splat(0), HESSIAN);
   }
 }
 
+/** Writes one field of the quads, times `scale`, in row order. */
+function putBack(field: usize, order: usize, rows: i32, scale: f32, target: usize): void {
+  const scales = f32x4.splat(scale);
+  for (const end = order + (usize(rows & ~3) << 2); order < end; order += 16, field += QUAD_BYTES) {
+    const values = f32x4.mul(v128.load(field), scales);
+    const near = load<u64>(order) << 2;
+    const far = load<u64>(order, 8) << 2;
+    v128.store32_lane(target + usize(near), values, 0);
+    v128.store32_lane(target + usize(near >> 32), values, 1);
+    v128.store32_lane(target + usize(far), values, 2);
+    v128.store32_lane(target + usize(far >> 32), values, 3);
+  }
+  for (let lane = 0; lane < (rows & 3); lane++) put<f32>(target, at<i32>(order, lane), at<f32>(field, lane) * scale);
+}
+
 /**
  * Gradients and hessians of a range of groups. With `partners` 0, takes every pair that has a row among the top
  * `pairs`; otherwise each row draws that many partners. `room` is a multiple of 8 that is at least 8 more than the
- * largest group; `scratch` has 96 bytes for each, and 8 more for each random pair.
+ * largest group; `scratch` has 100 bytes for each, and 8 more for each random pair.
  */
 export function pairGradients(
   fromGroup: i32,
@@ -113,7 +134,7 @@ export function pairGradients(
   const constants = scratch;
   const spare = constants + 64;
   const quads = spare + QUAD_BYTES;
-  const keys = quads + 28 * room;
+  const keys = quads + (QUAD_BYTES / 4) * room;
   const order = keys + 8 * room;
   const working = order + 4 * room;
   writeConstants(constants);
@@ -143,24 +164,25 @@ export function pairGradients(
         rebase(quads, keys, position, rows, sigmoid, byDistance);
       }
       const upper = laneOf(quads, position);
-      const origin = load<f32>(upper, DEPTH) - (byDistance ? DISTANCE_FLOOR : 1);
+      const floor = byDistance ? DISTANCE_FLOOR : 1;
+      const origin = load<f32>(upper, DEPTH) - floor;
       // From here on this row is nobody's lower row, although it shares their quads.
       store<f32>(upper, Infinity, DEPTH);
       const from = quadOf(quads, position + 1);
-      if (partners) pullDrawnPairs(quads, position, origin, working, spare, constants, signOnly);
-      else total += pullPairs(upper, origin, from, end, constants, signOnly);
+      if (partners) {
+        pullDrawnPairs(quads, position, origin, working, spare, constants, signOnly);
+      } else if (position + 1 < head && (at<f64>(keys, position + 1) - base) * sigmoid <= REBASE_AFTER) {
+        // Two rows share a pass. The second meets itself in it, in a pair that weighs nothing.
+        const next = laneOf(quads, ++position);
+        total += pullPairs(upper, origin, next, load<f32>(next, DEPTH) - floor, from, end, constants, signOnly);
+        store<f32>(next, Infinity, DEPTH);
+      } else total += pullPairs(upper, origin, upper, -Infinity, from, end, constants, signOnly);
     }
     total *= 2 * sigmoid;
     let scale: f64 = 1;
     if (normaliseTotal && partners) scale = 1 / f64(pairs);
     else if (normaliseTotal && total > 0) scale = (Math.log1p(total) * Math.LOG2E) / total;
-    const gradientScale = f32(scale * sigmoid);
-    const hessianScale = f32(scale * curvature);
-    for (let position = 0; position < rows; position++) {
-      const row = first + at<i32>(order, position);
-      const lane = inline.always(laneOf(quads, position));
-      put<f32>(gradients, row, load<f32>(lane, GRADIENT) * gradientScale);
-      put<f32>(hessians, row, load<f32>(lane, HESSIAN) * hessianScale);
-    }
+    putBack(quads + GRADIENT, order, rows, f32(scale * sigmoid), gradients + (usize(first) << 2));
+    putBack(quads + HESSIAN, order, rows, f32(scale * curvature), hessians + (usize(first) << 2));
   }
 }

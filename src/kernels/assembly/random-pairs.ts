@@ -51,7 +51,8 @@ export function pullDrawnPairs(
     const lower = laneOf(quads, at<i32>(chains, link));
     for (let field = GAIN; field <= HESSIAN; field += 16) v128.store(spare + field, v128.load32_splat(lower + field));
     v128.store(spare, v128.load32_lane(lower, f32x4.splat(Infinity), 0, DEPTH), DEPTH);
-    pullPairs(laneOf(quads, position), origin, spare, spare + QUAD_BYTES, constants, signOnly);
+    const upper = laneOf(quads, position);
+ pullPairs(upper, origin, upper, -Infinity, spare, spare + QUAD_BYTES, constants, signOnly);
     store<f32>(lower, load<f32>(spare, GRADIENT), GRADIENT);
     store<f32>(lower, load<f32>(spare, HESSIAN), HESSIAN);
   }
