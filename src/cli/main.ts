@@ -30,8 +30,9 @@ async function main(): Promise<void> {
   // Every kernel is hot, so all are optimised in the background from the start.
   setFlagsFromString("--no-wasm-dynamic-tiering");
   setFlagsFromString("--no-wasm-lazy-compilation");
-  // Compiling competes with the work for the cores, and deep inlining costs more than a run of seconds gets back.
+  // Compiling competes with the work for the cores, and deep inlining and peeled loops cost more than a run of seconds gets back.
   setFlagsFromString("--max-inlined-bytecode-size-cumulative=200");
+  setFlagsFromString("--no-turbo-loop-peeling");
   // A reader such as `head` may stop listening early, which is no reason to leave a study unfinished.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (error: NodeJS.ErrnoException) => {
