@@ -38,7 +38,7 @@ async function run(paths: string[], { out, force, threads, ...flags }: Flags): P
   const onNotice = console.error;
   const { universe, formulas, fundamentals } = await readInputs(config, { ...given, onNotice });
   const bar = progressBar();
-  const prices = await readPrices(paths, { ...given, onNotice, onProgress: bar.of("Reading") });
+  const prices = await readPrices(paths, { ...given, threads, onNotice, onProgress: bar.of("Reading") });
   const panel = buildFeatures(prices, {
     every,
     minHistory,

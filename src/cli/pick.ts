@@ -107,7 +107,7 @@ async function run(folder: string, files: string[], flags: Flags): Promise<void>
     benchmark: benchmark === undefined ? undefined : await readBenchmark(benchmark, others),
   };
   const data = await (prices
-    ? readPrices(prices, { ...reading, onProgress: progressBar().of("Reading") })
+    ? readPrices(prices, { ...reading, threads, onProgress: progressBar().of("Reading") })
     : readPanel(files, { ...reading, sector: strategy.market.roles.sector }));
   const picks = pick(strategy, data, { ...options, capital, lot, minTrade, asOf, costUnit, threads, onNotice });
   await saveTable(out, picksTable(picks), saving);

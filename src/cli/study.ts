@@ -100,7 +100,7 @@ async function run(files: string[], { config: path, ...given }: Flags, command: 
   const reading = { date, asset, ...doubts, onNotice: console.error };
   const readData = (): Promise<Panel | Prices> =>
     prices
-      ? readPrices(prices, { ...reading, ...ofPrices, onProgress: progressBar().of("Reading") })
+      ? readPrices(prices, { ...reading, ...ofPrices, threads, onProgress: progressBar().of("Reading") })
       : readPanel(files, { ...reading, sector: config.sector, exclude: unreadColumns(config) });
   await runStudy(readData, { ...config, threads, queue, reading: doubts, joins: prices && files }, out, inputs);
 }

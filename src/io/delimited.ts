@@ -57,7 +57,9 @@ function split(text: string, separator: string, isLast: boolean): Papa.ParseResu
   const parsed = new Papa.Parser({ delimiter: separator, newline: "\n" }).parse(text, 0, !isLast) as Papa.ParseResult<
     string[]
   >;
-  return /['=]/.test(text) ? { ...parsed, data: parsed.data.map((row) => row.map(unguardFormula)) } : parsed;
+  return text.includes("'") || text.includes("=")
+    ? { ...parsed, data: parsed.data.map((row) => row.map(unguardFormula)) }
+    : parsed;
 }
 
 /** The separator under which the header makes most sense. */

@@ -17,14 +17,6 @@ export interface Sheet extends Pick<Frame, "source" | "mayGroupWithPoints"> {
 /** The first rows show what each column holds. As many are held back, since the last few may be a footer. */
 const SAMPLE_ROWS = 200;
 
-// A function of its own, so that a frame does not keep its builder alive.
-function locator(unit: string, lines: readonly (readonly [row: number, line: number])[]): (row: number) => string {
-  return (row) => {
-    const [first, line] = lines.findLast(([start]) => start <= row) ?? [0, 1];
-    return `${unit} ${line + row - first}`;
-  };
-}
-
 const isFilled = (cell: Cell): boolean => textOf(cell) !== "";
 
 /** TOTAL in capitals may be a ticker. */
@@ -130,7 +122,7 @@ export class FrameBuilder {
       levels,
       mayGroupWithPoints,
       decimal: this.#decimal,
-      locate: locator(unit, this.#lines),
+      numbering: { unit, runs: this.#lines },
     };
   }
 }

@@ -106,10 +106,5 @@ export async function readParquet(path: string, request: FrameRequest): Promise<
     else columns.set(name, period ? lastDaysOf(column, period, `${path}, column "${name}",`) : column);
   });
   const recipe = metadata.has(RECIPE_TAG) ? (JSON.parse(metadata.get(RECIPE_TAG)!) as object) : undefined;
-  return { source: path, rowCount, columns, recipe, locate: rowNumber };
-}
-
-// Not a closure, which would keep the unsorted columns alive.
-function rowNumber(row: number): string {
-  return `row ${row + 1}`;
+  return { source: path, rowCount, columns, recipe, numbering: { unit: "row", runs: [] } };
 }

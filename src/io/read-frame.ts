@@ -34,7 +34,9 @@ async function readAnyFormat(path: string, request: FrameRequest): Promise<Frame
   const head = whole ?? (await readHead(path, 8));
   const begins = (magic: string): boolean => head.toString("latin1", 0, magic.length) === magic;
   if (whole && whole.length < 1000 && /^[\s",;]*$/.test(whole.toString())) {
-    if (request.mayBeEmpty) return { source: path, rowCount: 0, columns: new Map(), locate: String };
+    if (request.mayBeEmpty) {
+      return { source: path, rowCount: 0, columns: new Map(), numbering: { unit: "line", runs: [] } };
+    }
     throw new InputError(`${path} is empty.`);
   }
   if (begins("PAR1")) return readParquet(path, request);

@@ -7,7 +7,7 @@ export const KERNEL_NAMES = [
   "addOutputs",
   "addTerm",
   "applyTrees",
-  
+
   "backpropagate",
   "balanceGroups",
   "bestResponses",
@@ -34,7 +34,7 @@ export const KERNEL_NAMES = [
   "pairRows",
   "partitionRows",
   "quantileWindows",
-  
+
   "sampleRows",
   "scanWindows",
   "sortValues",
@@ -47,7 +47,8 @@ export const KERNEL_NAMES = [
   "totalSlopes",
   "transposeBins",
   "weighRows",
-  "widenColumns","writeRanks",
+  "widenColumns",
+  "writeRanks",
 ] as const;
 
 export type KernelName = (typeof KERNEL_NAMES)[number];

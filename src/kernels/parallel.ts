@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
+import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
 import { InputError } from "../errors.ts";
 import { builtFile } from "./module.ts";
 
@@ -36,7 +36,11 @@ const helpers: Worker[] = [];
 const STAY_MILLISECONDS = 3000;
 let dismissal: NodeJS.Timeout | undefined;
 
+/** How many tasks are being awaited. Their helpers must not go. */
+let awaited = 0;
+
 export function dismissHelpers(): void {
+  if (awaited > 0) return void dismissal?.refresh();
   for (const helper of helpers.splice(0)) void helper.terminate();
 }
 
@@ -48,21 +52,23 @@ function helperAt(position: number): Worker {
   return helpers[position];
 }
 
-/** Takes items until none is left. Whichever thread is free takes the next, so a late thread delays nothing. */
-export function takeItems<Result>(
-  { counters, count }: Pick<Assignment, "counters" | "count">,
-  run: (item: number) => Result,
-  reply: (reply: Reply<Result>) => void,
-): void {
+/** The items that fall to this thread. Whichever thread is free takes the next, so a late thread delays nothing. */
+function* claims({ counters, count }: Pick<Assignment, "counters" | "count">): Generator<number> {
   for (let item; (item = Atomics.add(counters, CLAIMED, 1)) < count;) {
-    try {
-      reply({ item, result: run(item) });
-    } catch (error) {
-      reply({ item, error: error as Error, isRefusal: error instanceof InputError });
-    }
+    yield item;
     Atomics.add(counters, FINISHED, 1);
     Atomics.notify(counters, FINISHED);
   }
+}
+
+/** An item's error as a reply. The items that nobody has begun are given up. */
+function failure(
+  { counters, count }: Pick<Assignment, "counters" | "count">,
+  item: number,
+  error: unknown,
+): Reply<never> {
+  Atomics.add(counters, FINISHED, Math.max(0, count - Atomics.exchange(counters, CLAIMED, count)));
+  return { item, error: error as Error, isRefusal: error instanceof InputError };
 }
 
 /** Threads worth starting for work that would take one about this long. Each takes `start` to load and compile its code. */
@@ -75,41 +81,98 @@ export function announce(file: string, threads: number): void {
   for (let helper = 0; helper < threads - 1; helper++) helperAt(helper).postMessage(file, []);
 }
 
+/** One task, from when helpers are given it until its results are in. */
+class Round<Input, Result> {
+  readonly counters = new Int32Array(new SharedArrayBuffer(8));
+  readonly count: number;
+  readonly #ports: MessagePort[];
+  readonly #replies: Reply<Result>[] = [];
+  readonly #onProgress: Sharing["onProgress"];
+
+  constructor(
+    { file, start: { name } }: Task<Input, unknown>,
+    input: Input,
+    count: number,
+    { threads, onProgress }: Sharing,
+  ) {
+    [this.count, this.#onProgress] = [count, onProgress];
+    this.#ports = Array.from({ length: Math.min(threads, count) - 1 }, (_, helper) => {
+      const { port1, port2: port } = new MessageChannel();
+      const assignment: Assignment = { file, name, input, count, counters: this.counters, port };
+      helperAt(helper).postMessage(assignment, [port]);
+      return port1;
+    });
+    onProgress?.(0, count);
+  }
+
+  take(reply: Reply<Result>): void {
+    this.#replies[reply.item] = reply;
+    this.#onProgress?.(Atomics.load(this.counters, FINISHED), this.count);
+  }
+
+  /** Waits for the helpers' last items. */
+  results(): Result[] {
+    for (let finished; (finished = Atomics.load(this.counters, FINISHED)) < this.count;) {
+      Atomics.wait(this.counters, FINISHED, finished);
+    }
+    this.#onProgress?.(this.count, this.count);
+    for (const port of this.#ports) {
+      for (let received; (received = receiveMessageOnPort(port));) {
+        const reply = received.message as Reply<Result>;
+        this.#replies[reply.item] = reply;
+      }
+      port.close();
+    }
+    return this.#replies.map((reply) => {
+      if ("result" in reply) return reply.result;
+      throw reply.isRefusal ? new InputError(reply.error.message) : reply.error;
+    });
+  }
+}
+
 /** The result of each item from 0 up to `count`, computed on this thread and others. Throws the first item's error. */
 export function parallelMap<Input, Result>(
   task: Task<Input, Result>,
   input: Input,
   count: number,
-  { threads, onProgress }: Sharing,
+  sharing: Sharing,
 ): Result[] {
-  const counters = new Int32Array(new SharedArrayBuffer(8));
-
-  const ports = Array.from({ length: Math.min(threads, count) - 1 }, (_, helper) => {
-    const { port1, port2: port } = new MessageChannel();
-    const assignment: Assignment = { file: task.file, name: task.start.name, input, count, counters, port };
-    helperAt(helper).postMessage(assignment, [port]);
-    return port1;
-  });
-  const replies: Reply<Result>[] = [];
-  onProgress?.(0, count);
-  takeItems({ counters, count }, task.start(input), (reply) => {
-    replies[reply.item] = reply;
-    onProgress?.(Atomics.load(counters, FINISHED), count);
-  });
-  for (let finished; (finished = Atomics.load(counters, FINISHED)) < count;) {
-    Atomics.wait(counters, FINISHED, finished);
-  }
-  onProgress?.(count, count);
-  for (const port of ports) {
-    for (let received; (received = receiveMessageOnPort(port));) {
-      const reply = received.message as Reply<Result>;
-      replies[reply.item] = reply;
+  const round = new Round<Input, Result>(task, input, count, sharing);
+  const run = task.start(input);
+  for (const item of claims(round)) {
+    try {
+      round.take({ item, result: run(item) });
+    } catch (error) {
+      round.take(failure(round, item, error));
     }
-    port.close();
   }
+  return round.results();
+}
 
-  return replies.map((reply) => {
-    if ("result" in reply) return reply.result;
-    throw reply.isRefusal ? new InputError(reply.error.message) : reply.error;
-  });
+/** Runs items that may have to wait, as for a file. */
+export async function awaitItems<Result>(
+  work: Pick<Assignment, "counters" | "count">,
+  run: (item: number) => Result | Promise<Result>,
+  reply: (reply: Reply<Result>) => void,
+): Promise<void> {
+  for (const item of claims(work)) {
+    try {
+      reply({ item, result: await run(item) });
+    } catch (error) {
+      reply(failure(work, item, error));
+    }
+  }
+}
+
+/** The same as `parallelMap`, for such items. */
+export async function parallelAwait<Input, Result>(
+  task: Task<Input, Promise<Result>>,
+  input: Input,
+  count: number,
+  sharing: Sharing,
+): Promise<Result[]> {
+  const round = new Round<Input, Result>(task, input, count, sharing);
+  awaited++;
+  await awaitItems(round, task.start(input), (reply) => round.take(reply)).finally(() => awaited--);
+  return round.results();
 }

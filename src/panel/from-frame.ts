@@ -1,7 +1,7 @@
 import { InputError } from "../errors.ts";
 import type { NumberColumn, TextColumn } from "../table/column.ts";
 import { formatDate } from "../table/days.ts";
-import type { DecimalMark, Frame } from "../table/frame.ts";
+import { type DecimalMark, type Frame, placeOf } from "../table/frame.ts";
 import {
   findAsset,
   findDate,
@@ -14,7 +14,7 @@ import {
   parseTexts,
 } from "../table/keys.ts";
 import { findColumn } from "../table/names.ts";
-import { type DateOrder, parseDates } from "../table/parse-dates.ts";
+import { type DateOrder, differInTime, parseDates } from "../table/parse-dates.ts";
 import { parseNumbers } from "../table/parse-numbers.ts";
 import { arrange, type DuplicateRule, type LooseRows, type Referee } from "./arrange.ts";
 import type { Panel } from "./panel.ts";
@@ -115,9 +115,9 @@ export function keyFrame(frame: Frame, options: TableOptions, dates: "required" 
 
   const referee: Referee = (earlier, later, column) => {
     if (options.duplicates) return options.duplicates;
-    if (parsed?.differInTime(earlier, later)) throw intradayError(source, days[later]);
+    if (parsed && differInTime(parsed, earlier, later)) throw intradayError(source, days[later]);
     const when = parsed ? ` on ${formatDate(days[later])}` : "";
-    const places = `${source}, ${frame.locate(earlier)} and ${frame.locate(later)}`;
+    const places = `${source}, ${placeOf(frame, earlier)} and ${placeOf(frame, later)}`;
     throw conflictError(places, assets.labels[assets.codes[later]] + when, column);
   };
   const panel = arrange({ days, assets, ...columns, isBorrowed: frame.isBorrowed }, referee);

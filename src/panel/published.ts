@@ -5,7 +5,7 @@ import { countPresent } from "../numeric/moments.ts";
 import { ascendingOrder } from "../numeric/ranks.ts";
 import type { NumberColumn } from "../table/column.ts";
 import { endsMonth, formatDate } from "../table/days.ts";
-import { cellError, type Frame, lookUp } from "../table/frame.ts";
+import { cellError, type Frame, lookUp, placeOf } from "../table/frame.ts";
 import { findAsset, findDate, holdsDates, missingColumn, namedColumn, parseAssets } from "../table/keys.ts";
 import { findColumn, plainName } from "../table/names.ts";
 import { parseSpans } from "../table/parse-dates.ts";
@@ -117,7 +117,7 @@ export function fundamentalsOf(frame: Frame, options: PublishedOptions, periodCo
     if (Math.abs(ends[earlier] - ends[later]) > 0) return ends[earlier] < ends[later] ? "last" : "first";
     if (options.duplicates) return options.duplicates;
     throw conflictError(
-      `${title}, ${frame.locate(earlier)} and ${frame.locate(later)}`,
+      `${title}, ${placeOf(frame, earlier)} and ${placeOf(frame, later)}`,
       `${assets.labels[assets.codes[later]]} on ${formatDate(days[later])}`,
       column,
     );

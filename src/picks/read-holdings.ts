@@ -6,7 +6,7 @@ import { addScaled, range } from "../numeric/arrays.ts";
 import { sum } from "../numeric/moments.ts";
 import { conflictError, optionsForJoined } from "../panel/from-frame.ts";
 import { formatDate } from "../table/days.ts";
-import { cellError, type Frame, quote, textOf } from "../table/frame.ts";
+import { cellError, type Frame, quote, textOf, placeOf } from "../table/frame.ts";
 import { findAsset, findDate, missingColumn, parseAssets, parseTexts } from "../table/keys.ts";
 import { findColumn } from "../table/names.ts";
 import { parseSpans } from "../table/parse-dates.ts";
@@ -100,7 +100,7 @@ export async function readHoldings(
     for (const row of rows.filter((each) => !Number.isNaN(column[each]))) {
       const [name, earlier] = [labels[codes[row]], totals.get(labels[codes[row]])];
       if (!isAccount && earlier !== undefined && earlier !== column[row] && !options.duplicates) {
-        throw conflictError(`${file}, ${frame.locate(row)}`, name, main);
+        throw conflictError(`${file}, ${placeOf(frame, row)}`, name, main);
       }
       if (isAccount) totals.set(name, (earlier ?? 0) + column[row]);
       else if (earlier === undefined || options.duplicates === "last") totals.set(name, column[row]);

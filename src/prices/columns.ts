@@ -2,7 +2,7 @@
 import { asFractions, costUnitOf } from "../costs/units.ts";
 import { listSome } from "../errors.ts";
 import type { NumberColumn } from "../table/column.ts";
-import { type Cell, type Frame, textOf } from "../table/frame.ts";
+import { type Cell, type Frame, textOf, placeOf } from "../table/frame.ts";
 import { parseNumbers } from "../table/parse-numbers.ts";
 import type { PriceField, PriceOptions } from "./fields.ts";
 import { convertUnits } from "./units.ts";
@@ -49,7 +49,7 @@ function parseField(
   }
   if (!values || (field !== "spread" && field !== "borrow")) return values;
   const unit = costUnitOf(name, values, field === "spread" ? "trade" : "borrow", costUnit);
-  return asFractions(name, values, unit, (row) => `${frame.source}, ${frame.locate(row)}`);
+  return asFractions(name, values, unit, (row) => `${frame.source}, ${placeOf(frame, row)}`);
 }
 
 /** The fields of a table, and what its reader should be told. `names` are all its columns. */

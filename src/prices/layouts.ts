@@ -22,7 +22,7 @@ import { soleFirm } from "./firms.ts";
 import { recogniseVendor, type Vendor } from "./vendors.ts";
 
 /** Some rows of prices under the standard column names, and where they came from. */
-export interface PricePart extends LooseRows, Pick<Frame, "source" | "locate">, Pick<ParsedDates, "differInTime"> {
+export interface PricePart extends LooseRows, ParsedDates, Pick<Frame, "source" | "numbering"> {
   /** Whether the asset was taken from the file's name. */
   readonly isNamedByFile?: boolean;
   readonly vendor?: Vendor;
@@ -51,19 +51,24 @@ export function findSector(frame: Frame, options: PriceOptions): string | undefi
   return findColumn([...frame.columns.keys()], [options.sector ?? [], USUAL_NAMES.sector].flat());
 }
 
+/** Where some of a table's rows come from, and their dates. */
+function originOf(
+  { source, numbering }: Frame,
+  { days, times }: ParsedDates,
+  rows: Int32Array,
+): Pick<PricePart, "source" | "numbering" | "days" | "times"> {
+  return { source, numbering: { ...numbering, rows }, days: lookUp(rows, days), times: times && lookUp(rows, times) };
+}
+
 /** One asset's columns of a wide table, without the blank rows from before its listing and after. */
 function widePart(frame: Frame, dates: ParsedDates, asset: string, numbers: Map<string, NumberColumn>): PricePart {
   const prices = [numbers.get("close"), numbers.get("adj_close")].filter((column) => column !== undefined);
   const rows = dates.days.map((_, row) => row).filter((row) => prices.some((column) => !Number.isNaN(column[row])));
-  const { source, locate } = frame;
   return {
-    source,
-    days: lookUp(rows, dates.days),
+    ...originOf(frame, dates, rows),
     assets: oneAsset(asset, rows.length),
     numbers: new Map([...numbers].map(([field, column]) => [field, takeNumbers(column, rows)])),
     texts: new Map(),
-    locate: (row) => locate(rows[row]),
-    differInTime: (row, other) => dates.differInTime(rows[row], rows[other]),
   };
 }
 
@@ -176,12 +181,11 @@ function ordinaryShares(part: PricePart, frame: Frame, { shares }: Vendor): Pric
   if (rows.length === codes.length) return part;
   return {
     ...part,
-    days: lookUp(rows, part.days),
+    ...originOf(frame, part, rows),
     assets: takeTexts(part.assets, rows),
     numbers: mapValues(part.numbers, (values) => takeNumbers(values, rows)),
     texts: mapValues(part.texts, (texts) => takeTexts(texts, rows)),
-    locate: (row) => part.locate(rows[row]),
-    differInTime: (row, other) => part.differInTime(rows[row], rows[other]),
+
     remarks: [...(part.remarks ?? []), `Only the series ${shares.values.join(", ")} are read.`],
   };
 }
@@ -239,7 +243,7 @@ export function priceParts(frame: Frame, fileName: string | undefined, options: 
   const part: PricePart = {
     ...dates,
     source: frame.source,
-    locate: frame.locate,
+    numbering: frame.numbering,
     assets: sole
       ? oneAsset(sole, frame.rowCount)
       : (tickers ??

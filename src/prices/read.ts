@@ -1,14 +1,26 @@
+import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { InputError, listSome, withoutRepeats } from "../errors.ts";
 import { listFiles, TABLE_EXTENSION } from "../io/folders.ts";
 import { readFrame } from "../io/read-frame.ts";
 import { keyedRequest } from "../io/read-panel.ts";
+import type { FrameRequest } from "../io/request.ts";
+import { parallelAwait, threadsFor } from "../kernels/parallel.ts";
 import { LIMITS } from "../limits.ts";
+import { sum } from "../numeric/moments.ts";
 import { isAmong, optionsForJoined } from "../panel/from-frame.ts";
 import type { Frame } from "../table/frame.ts";
 import { findDate } from "../table/keys.ts";
 import { USUAL_NAMES } from "../table/names.ts";
-import { checkNamedColumns, findFields, FIRM_NAMES, namedColumns, PRICE_NAMES, type PriceOptions } from "./fields.ts";
+import {
+  checkNamedColumns,
+  findFields,
+  FIRM_NAMES,
+  namedColumns,
+  PRICE_NAMES,
+  type PriceOptions,
+  readingOf,
+} from "./fields.ts";
 import { namesOfFiles } from "./firms.ts";
 import { findSector, type PricePart, priceParts } from "./layouts.ts";
 import { type Prices, stackPrices, withSectors } from "./stack.ts";
@@ -18,6 +30,8 @@ import { VENDOR_NAMES } from "./vendors.ts";
 export interface ReadPricesOptions extends PriceOptions {
   /** A table of assets and their sectors. One that lies among the price files is found without this. */
   readonly sectors?: string;
+  /** For reading many files at once; all cores by default. */
+  readonly threads?: number;
   readonly onProgress?: (filesRead: number, allFiles: number) => void;
 }
 
@@ -29,9 +43,7 @@ function isSectorTable(frame: Frame, options: PriceOptions): boolean {
   return findSector(frame, options) !== undefined && !isDated;
 }
 
-/** Reads daily prices from long tables, wide matrices, and folders with one file a ticker. */
-export async function readPrices(paths: string | readonly string[], given: ReadPricesOptions = {}): Promise<Prices> {
-  const options = { ...given, onNotice: given.onNotice && withoutRepeats(given.onNotice) };
+function requestFor(options: PriceOptions): FrameRequest {
   const expected = [
     ...namedColumns(options),
     ...Object.values(PRICE_NAMES).flat(),
@@ -40,32 +52,76 @@ export async function readPrices(paths: string | readonly string[], given: ReadP
   ];
   const keyed = keyedRequest(options, expected);
   const isText = (name: string): boolean => keyed.isText(name) || isAmong(name, [...FIRM_NAMES, "tic", options.firm]);
-  const request = { ...keyed, isText, mostRows: LIMITS.priceRows, mayBeEmpty: true };
-  const sectorTables = options.sectors === undefined ? [] : [await readFrame(options.sectors, request)];
-  const seen = new Set(sectorTables[0]?.columns.keys());
-  const parts: PricePart[] = [];
+  return { ...keyed, isText, mostRows: LIMITS.priceRows, mayBeEmpty: true };
+}
+
+interface Reading {
+  readonly files: readonly string[];
+  /** For each file, the name of its stock if it has no column for that. */
+  readonly names: readonly string[];
+  readonly options: Omit<PriceOptions, "onNotice">;
+  /** The columns of the table of sectors. */
+  readonly otherColumns: readonly string[];
+}
+
+/** What one file held. */
+interface Contents {
+  readonly columns: readonly string[];
+  readonly notices: readonly string[];
+  readonly parts?: readonly PricePart[];
+  readonly sectors?: Frame;
+}
+
+export function startReading({
+  files,
+  names,
+  options: given,
+  otherColumns,
+}: Reading): (file: number) => Promise<Contents> {
+  return async (at) => {
+    const [file, notices] = [files[at], [] as string[]];
+    const options = { ...given, onNotice: (notice: string) => void notices.push(notice) };
+    const frame = await readFrame(file, requestFor(options));
+    const columns = [...frame.columns.keys(), ...[...(frame.levels?.values() ?? [])].flat()];
+    // With one file, a mistyped name is the likeliest cause of whatever else would go wrong.
+    if (files.length === 1) checkNamedColumns(options, [...new Set([...otherColumns, ...columns])]);
+    if (frame.rowCount === 0) notices.push(`${file} has no rows, so it is skipped.`);
+    else if (frame.columns.has("ret_next_late")) notices.push(`${file} is a panel of features, so not read.`);
+    else if (isSectorTable(frame, options)) return { columns, notices, sectors: frame };
+    else return { columns, notices, parts: priceParts(frame, names[at], options) };
+    return { columns, notices };
+  };
+}
+
+/** Text takes about this long a byte. DuckDB has threads of its own for Parquet. */
+const SECONDS_A_BYTE = 5e-8;
+
+function threadsToRead(files: readonly string[], most: number | undefined): number {
+  if (files.some((file) => /\.(parquet|pq)$/i.test(file))) return 1;
+  return threadsFor(SECONDS_A_BYTE * sum(files.map((file) => statSync(file).size)), most, 0.4);
+}
+
+/** Reads daily prices from long tables, wide matrices, and folders with one file a ticker. */
+export async function readPrices(paths: string | readonly string[], given: ReadPricesOptions = {}): Promise<Prices> {
+  const { threads, onProgress, onNotice, ...plain } = given;
+  const options = { ...plain, onNotice: onNotice && withoutRepeats(onNotice) };
+  const named = options.sectors === undefined ? [] : [await readFrame(options.sectors, requestFor(options))];
   const files = await listFiles([paths].flat(), options.onNotice);
   const names = namesOfFiles(
     files.map((file) => basename(file).replace(TABLE_EXTENSION, "")),
     files.map((file) => basename(dirname(file))),
   );
-  for (const [at, file] of files.entries()) {
-    const frame = await readFrame(file, request);
-    options.onProgress?.(at + 1, files.length);
-    for (const name of frame.columns.keys()) seen.add(name);
-    for (const name of [...(frame.levels?.values() ?? [])].flat()) seen.add(name);
-    // With one file, a mistyped name is the likeliest cause of whatever else would go wrong.
-    if (files.length === 1) checkNamedColumns(options, [...seen]);
-    if (frame.rowCount === 0) options.onNotice?.(`${file} has no rows, so it is skipped.`);
-    else if (frame.columns.has("ret_next_late")) options.onNotice?.(`${file} is a panel of features, so not read.`);
-    else if (isSectorTable(frame, options)) sectorTables.push(frame);
-    else {
-      parts.push(...priceParts(frame, names[at], options));
-      // The parts can reach their frame, for messages; a folder's worth of unparsed cells must not stay with it.
-      frame.columns.clear();
-    }
-  }
-  checkNamedColumns(options, [...seen]);
+  const otherColumns = named.flatMap(({ columns }) => [...columns.keys()]);
+  const contents = await parallelAwait(
+    { file: "prices/read.js", start: startReading },
+    { files, names, otherColumns, options: readingOf(plain) },
+    files.length,
+    { threads: threadsToRead(files, threads), onProgress },
+  );
+  for (const notice of contents.flatMap(({ notices }) => notices)) options.onNotice?.(notice);
+  checkNamedColumns(options, [...new Set([...otherColumns, ...contents.flatMap(({ columns }) => columns)])]);
+  const sectorTables = [...named, ...contents.flatMap(({ sectors }) => sectors ?? [])];
+  const parts = contents.flatMap((each) => each.parts ?? []);
   if (sectorTables.length > 1 && options.sectors === undefined) {
     const sources = listSome(sectorTables.map(({ source }) => source));
     throw new InputError(`Several tables give sectors: ${sources}. Choose one with --sectors.`);

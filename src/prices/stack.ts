@@ -11,8 +11,9 @@ import type { Recipe } from "../panel/recipe.ts";
 import { stackRows } from "../panel/stack.ts";
 import type { NumberColumn, TextColumn } from "../table/column.ts";
 import { formatDate } from "../table/days.ts";
-import { checkSize, type Frame, lookUp, textColumn } from "../table/frame.ts";
+import { checkSize, type Frame, lookUp, textColumn, placeOf } from "../table/frame.ts";
 import { foldCase, isLabelName, missingColumn, noteLookAlikes, parseTexts } from "../table/keys.ts";
+import { differInTime } from "../table/parse-dates.ts";
 import { checkNamedColumns, type PriceOptions, readingOf } from "./fields.ts";
 import { nameFirms } from "./firms.ts";
 import { findSector, type PricePart, priceParts } from "./layouts.ts";
@@ -47,9 +48,9 @@ function refereeOf(parts: readonly PricePart[], starts: readonly number[], optio
       const at = starts.findLastIndex((start) => start <= stacked);
       return [parts[at], stacked - starts[at]] as const;
     });
-    if (first === second && first.differInTime(row, other)) throw intradayError(first.source, first.days[row]);
+    if (first === second && differInTime(first, row, other)) throw intradayError(first.source, first.days[row]);
     if (options.duplicates) return options.duplicates;
-    const places = `${first.source}, ${first.locate(row)} and ${first === second ? "" : `${second.source}, `}${second.locate(other)}`;
+    const places = `${first.source}, ${placeOf(first, row)} and ${first === second ? "" : `${second.source}, `}${placeOf(second, other)}`;
     const subject = `${first.assets.labels[first.assets.codes[row]]} on ${formatDate(first.days[row])}`;
     const error = conflictError(places, subject, column);
     if (first === second && first.isNamedByFile) {

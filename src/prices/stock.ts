@@ -22,7 +22,6 @@ import {
 } from "./events.ts";
 import { CleaningLog, type Note } from "./log.ts";
 import type { Prices } from "./stack.ts";
-import type { Vendor } from "./vendors.ts";
 
 /** A row whose price is missing or impossible. */
 export const NO_PRICE = 0;
@@ -97,16 +96,19 @@ export function readStocks(table: Prices, log: CleaningLog): Stock[] {
   const all = table.assets.map((_, asset) => quotesOf(table, asset));
   const stated = all.map(statedEvents);
   const splits = all.map(({ close, adj_close: adjusted }) => (close && adjusted ? splitsBetween(close, adjusted) : []));
-  const hasAdjustedVolume = new Map<Vendor | undefined, boolean>();
-  for (const vendor of new Set(all.map((quotes) => quotes.vendor))) {
-    const its = range(0, all.length).filter((asset) => all[asset].vendor === vendor);
+  // Files that other threads read come with copies of their vendor.
+  const layouts = all.map(({ vendor }) => vendor?.signature.join());
+  const hasAdjustedVolume = new Map<string | undefined, boolean>();
+  for (const layout of new Set(layouts)) {
+    const its = range(0, all.length).filter((asset) => layouts[asset] === layout);
+    const { vendor } = all[its[0]];
     const events = its.flatMap((asset) => stated[asset]);
     if (vendor?.close === "adjusted") for (const event of events) event.power = 0;
     else weighEvents(events);
     const support = sum(
       its.map((asset) => adjustedVolumeSupport(all[asset].volume ?? new Float64Array(), splits[asset])),
     );
-    hasAdjustedVolume.set(vendor, vendor?.volume !== "raw" && support + (vendor?.volume ? 0.3 : -0.3) > 0);
+    hasAdjustedVolume.set(layout, vendor?.volume !== "raw" && support + (vendor?.volume ? 0.3 : -0.3) > 0);
   }
   // Only a previous close needs these, to tell a dividend from a missing row.
   const tableDays = new Set(table.numbers.has("pre_close") ? table.days : []);
@@ -132,7 +134,7 @@ export function readStocks(table: Prices, log: CleaningLog): Stock[] {
       statesSplits: hasSplits || (vendor?.restates === true && quotes.pre_close !== undefined),
       inClose: included.length > 0 ? laterSplits(days.length, included) : undefined,
       inVolume:
-        hasAdjustedVolume.get(vendor) && splits[asset].length > 0
+        hasAdjustedVolume.get(layouts[asset]) && splits[asset].length > 0
           ? laterSplits(days.length, splits[asset], isPrice(beyond) && distance(beyond) > TELLING ? beyond : 1)
           : undefined,
       showsQuoted:

@@ -17,14 +17,29 @@ export type RawColumn = NumberColumn | CellColumn;
 /** The mark between a number's whole part and its fraction. */
 export type DecimalMark = "point" | "comma";
 
+/** How users count a table's rows. */
+export interface Numbering {
+  readonly unit: "line" | "row" | "index";
+  /** Where each unbroken run of rows begins. */
+  readonly runs: readonly (readonly [row: number, number: number])[];
+  /** For a selection from the table, each row's position there. */
+  readonly rows?: Int32Array;
+}
+
+/** Where users find a row, such as `line 12`. */
+export function placeOf({ numbering: { unit, runs, rows } }: Pick<Frame, "numbering">, given: number): string {
+  const row = rows?.[given] ?? given;
+  const [first, number] = runs.findLast(([start]) => start <= row) ?? [0, unit === "index" ? 0 : 1];
+  return `${unit} ${number + row - first}`;
+}
+
 /** A table as it was given: rows in any order, no roles, no types. Files and in-memory data both become one. */
 export interface Frame {
   /** What to call the table in messages. */
   readonly source: string;
   readonly rowCount: number;
   readonly columns: Map<string, RawColumn>;
-  /** Where users find a row, such as `line 12`. */
-  readonly locate: (row: number) => string;
+  readonly numbering: Numbering;
   /** The decimal mark of the columns that were turned into numbers on reading. */
   readonly decimal?: DecimalMark;
   /** Whether `1.234` may well be a whole number, as in a file separated by semicolons. */
@@ -50,7 +65,7 @@ export function checkSize(source: string, rows: number, columns: number, mostRow
 
 /** An error about one cell, which names its file, line and column. */
 export function cellError(frame: Frame, name: string, row: number, problem: string): InputError {
-  return new InputError(`${frame.source}, ${frame.locate(row)}, column "${name}": ${problem}`);
+  return new InputError(`${frame.source}, ${placeOf(frame, row)}, column "${name}": ${problem}`);
 }
 
 /** A cell in quotes, short enough for a message. */

@@ -1,4 +1,4 @@
-import { cellError, distinctCells, type Frame, lookUp, quote, textOf } from "./frame.ts";
+import { cellError, distinctCells, type Frame, lookUp, quote, textColumn, textOf } from "./frame.ts";
 import { isMissing } from "./parse-numbers.ts";
 
 /** Which comes first in a date such as 01/02/2020. */
@@ -95,34 +95,48 @@ export function looksLikeDate(text: string): boolean {
 }
 
 // A folder of price files spells the same few thousand dates in every file.
-const remembered = new Map<string, readonly [number, number]>();
+const remembered = new Map<string, Readings>();
 
-function bothReadings(text: string): readonly [number, number] {
-  let days = remembered.get(text);
-  if (days === undefined) {
+interface Readings {
+  readonly dayFirst: number;
+  readonly monthFirst: number;
+  /** The time of day as it is written, or nothing. */
+  readonly time: string;
+}
+
+function readingsOf(text: string): Readings {
+  let readings = remembered.get(text);
+  if (readings === undefined) {
     if (remembered.size > 50_000) remembered.clear();
-    remembered.set(text, (days = [parseDate(text, "day-first"), parseDate(text, "month-first")]));
+    const time = /\d\d?:\d\d|^\d{9,}|^\d{5}\.\d+/.exec(text)?.[0] ?? "";
+    readings = { dayFirst: parseDate(text, "day-first"), monthFirst: parseDate(text, "month-first"), time };
+    remembered.set(text, readings);
   }
-  return days;
+  return readings;
 }
 
 /** A column's dates. */
 export interface ParsedDates {
   /** Each row's day since 1970-01-01. */
   readonly days: Int32Array;
-  /** Whether two rows of one day give different times. */
-  readonly differInTime: (row: number, other: number) => boolean;
+  /** Where any row has a time of day, a code for each one's, or -1. */
+  readonly times?: Int32Array;
+}
+
+/** Whether two rows give different times of day. */
+export function differInTime({ times }: ParsedDates, row: number, other: number): boolean {
+  return times !== undefined && times[row] >= 0 && times[other] >= 0 && times[row] !== times[other];
 }
 
 /** Reads a whole column in one order of day and month, and refuses it when both orders fit. */
 export function parseDates(frame: Frame, name: string, order?: DateOrder): ParsedDates {
   const { cells, codes } = distinctCells(frame.columns.get(name)!);
   const texts = cells.map(textOf);
-  const readings = texts.map(bothReadings);
+  const readings = texts.map(readingsOf);
   const refuse = (code: number, problem: string): never => {
     throw cellError(frame, name, codes.indexOf(code), problem);
   };
-  const [dayFirst, monthFirst] = [0, 1].map((side) => readings.map((days) => days[side]));
+  const [dayFirst, monthFirst] = [readings.map((each) => each.dayFirst), readings.map((each) => each.monthFirst)];
   const failures = (days: number[]): number => days.filter(Number.isNaN).length;
   const chosen = order ?? (failures(dayFirst) <= failures(monthFirst) ? "day-first" : "month-first");
   const [days, others] = chosen === "day-first" ? [dayFirst, monthFirst] : [monthFirst, dayFirst];
@@ -143,10 +157,15 @@ export function parseDates(frame: Frame, name: string, order?: DateOrder): Parse
         "Pass --date-order day-first or --date-order month-first.",
     );
   }
-  const timeOf = (row: number): string | undefined => /\d\d?:\d\d|^\d{9,}|^\d{5}\.\d+/.exec(texts[codes[row]])?.[0];
+  const hasTimes = readings.some(({ time }) => time !== "");
   return {
     days: lookUp(codes, days),
-    differInTime: (row, other) => Boolean(timeOf(row) && timeOf(other)) && timeOf(row) !== timeOf(other),
+    times: hasTimes
+      ? textColumn(
+          codes,
+          readings.map(({ time }) => time),
+        ).codes
+      : undefined,
   };
 }
 
@@ -166,7 +185,7 @@ export function parseSpans(frame: Frame, names: readonly string[], order?: DateO
   const stacked = {
     ...frame,
     columns: new Map([[title, { cells }]]),
-    locate: (at: number) => frame.locate(places[at][1]),
+    numbering: { ...frame.numbering, rows: Int32Array.from(places, ([, row]) => row) },
   };
   const { days } = parseDates(stacked, title, order);
   const columns = names.map(() => new Float64Array(frame.rowCount).fill(NaN));

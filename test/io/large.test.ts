@@ -1,5 +1,7 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { readPanel, toRows } from "../../src/index.ts";
+import { readPanel, readPrices, toRows } from "../../src/index.ts";
 import { formatDate } from "../../src/table/days.ts";
 import { file, refusal } from "./files.ts";
 
@@ -44,4 +46,28 @@ test("a late fault is refused with its line", async () => {
   const withBlankLine = (last: string) => file(table(50_000, last).replace(",0\n", ",0\n\n"));
   await expect(readPanel(withBlankLine("oops"))).rejects.toMatchObject(refusal(/line 50002, column "late": "oops"/));
   await expect(readPanel(withBlankLine("1,2"))).rejects.toMatchObject(refusal(/line 50002: 6 cells/));
+});
+
+test("a large folder gives the same prices, notices and first fault on one thread and on two", async () => {
+  const folder = dirname(file(""));
+  const write = (stock: number, last = "") => {
+    const line = (row: number) => `${formatDate(15_000 + row)},${stock + 1 + row / 64},${"x".repeat(400)}\n`;
+    const lines = Array.from({ length: 1000 }, (_, row) => line(row)).join("");
+    writeFileSync(join(folder, "many", `S${stock + 10}.csv`), `date,close,note\n${lines}${last}`);
+  };
+  mkdirSync(join(folder, "many"));
+  for (let stock = 0; stock < 44; stock++) write(stock, stock % 4 === 0 ? "Total,1,\n" : "");
+  const read = async (threads: number) => {
+    const notices: string[] = [];
+    const prices = await readPrices(join(folder, "many"), { threads, onNotice: (notice) => notices.push(notice) });
+    return { notices, assets: prices.assets, closes: [...prices.numbers.get("close")!] };
+  };
+  const two = await read(2);
+  expect(two).toEqual(await read(1));
+  expect([two.notices.length, two.closes.length, two.closes[43_064]]).toEqual([11, 44_000, 45]);
+
+  write(41, "2011-01-26,7,\n");
+  await expect(read(2)).rejects.toMatchObject(refusal(/S51.csv, line 2 and line 1002/));
+  for (const stock of [30, 31]) write(stock, "2020-01-01,oops,\n");
+  await expect(read(2)).rejects.toMatchObject(refusal(/S40.csv, line 1002/));
 });

@@ -69,7 +69,10 @@ function foldColumns(low: usize, end: usize, isLast: bool): void {
     const less = i32x4.min_s(own, other);
     const more = i32x4.max_s(own, other);
     v128.store(low, isLast ? orderPairs(i32x4.shuffle(less, more, 0, 1, 6, 7)) : i32x4.shuffle(less, more, 0, 5, 2, 7));
-    v128.store(high, isLast ? orderPairs(i32x4.shuffle(less, more, 3, 2, 5, 4)) : i32x4.shuffle(less, more, 1, 4, 3, 6));
+    v128.store(
+      high,
+      isLast ? orderPairs(i32x4.shuffle(less, more, 3, 2, 5, 4)) : i32x4.shuffle(less, more, 1, 4, 3, 6),
+    );
   }
 }
 

@@ -31,7 +31,18 @@ function shareOf(odds: v128, gap: v128, drop: v128, distance: v128, one: v128, s
 }
 
 /** Writes the shares of two upper rows' pairs. */
-function sharePairs(upper: usize, next: usize, origin: v128, nextOrigin: v128, inverse: v128, nextInverse: v128, one: v128, quad: usize, to: usize, signOnly: bool): void {
+function sharePairs(
+  upper: usize,
+  next: usize,
+  origin: v128,
+  nextOrigin: v128,
+  inverse: v128,
+  nextInverse: v128,
+  one: v128,
+  quad: usize,
+  to: usize,
+  signOnly: bool,
+): void {
   const gain = v128.load32_splat(upper, GAIN);
   const nextGain = v128.load32_splat(next, GAIN);
   const discount = v128.load32_splat(upper, DISCOUNT);
@@ -41,8 +52,34 @@ function sharePairs(upper: usize, next: usize, origin: v128, nextOrigin: v128, i
     const gains = v128.load(quad, GAIN);
     const discounts = v128.load(quad, DISCOUNT);
     const depths = v128.load(quad, DEPTH);
-    v128.store(quad, inline.always(shareOf(f32x4.mul(exponentials, inverse), f32x4.sub(gain, gains), f32x4.sub(discount, discounts), f32x4.sub(depths, origin), one, signOnly)), SHARES);
-    v128.store(quad, inline.always(shareOf(f32x4.mul(exponentials, nextInverse), f32x4.sub(nextGain, gains), f32x4.sub(nextDiscount, discounts), f32x4.sub(depths, nextOrigin), one, signOnly)), SHARES + 16);
+    v128.store(
+      quad,
+      inline.always(
+        shareOf(
+          f32x4.mul(exponentials, inverse),
+          f32x4.sub(gain, gains),
+          f32x4.sub(discount, discounts),
+          f32x4.sub(depths, origin),
+          one,
+          signOnly,
+        ),
+      ),
+      SHARES,
+    );
+    v128.store(
+      quad,
+      inline.always(
+        shareOf(
+          f32x4.mul(exponentials, nextInverse),
+          f32x4.sub(nextGain, gains),
+          f32x4.sub(nextDiscount, discounts),
+          f32x4.sub(depths, nextOrigin),
+          one,
+          signOnly,
+        ),
+      ),
+      SHARES + 16,
+    );
     quad += QUAD_BYTES;
   } while (quad < to);
 }
@@ -63,7 +100,16 @@ function settle(upper: usize, pulled: v128, curved: v128): void {
  * row's own depth, less the least distance; minus infinity leaves the row out. It takes two passes, because the chain of one,
  * from load to store, is too long for the processor to overlap with the next.
  */
-export function pullPairs(upper: usize, origin: f32, next: usize, nextOrigin: f32, from: usize, to: usize, constants: usize, signOnly: bool): f32 {
+export function pullPairs(
+  upper: usize,
+  origin: f32,
+  next: usize,
+  nextOrigin: f32,
+  from: usize,
+  to: usize,
+  constants: usize,
+  signOnly: bool,
+): f32 {
   // Loaded, because the compiler would rebuild a literal in every pass.
   const one = v128.load(constants);
   const magnitude = v128.load(constants, 16);
@@ -73,7 +119,9 @@ export function pullPairs(upper: usize, origin: f32, next: usize, nextOrigin: f3
   const nextOrigins = f32x4.splat(nextOrigin);
   // The compiler would merge the arms of an if and an else into one loop that has the choice to make.
   if (signOnly) inline.always(sharePairs(upper, next, origins, nextOrigins, inverse, nextInverse, one, from, to, true));
-  if (!signOnly) inline.always(sharePairs(upper, next, origins, nextOrigins, inverse, nextInverse, one, from, to, false));
+  if (!signOnly) {
+    inline.always(sharePairs(upper, next, origins, nextOrigins, inverse, nextInverse, one, from, to, false));
+  }
   let pulled = f32x4.splat(0);
   let curved = pulled;
   let nextPulled = pulled;

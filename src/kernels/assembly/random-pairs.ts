@@ -52,7 +52,7 @@ export function pullDrawnPairs(
     for (let field = GAIN; field <= HESSIAN; field += 16) v128.store(spare + field, v128.load32_splat(lower + field));
     v128.store(spare, v128.load32_lane(lower, f32x4.splat(Infinity), 0, DEPTH), DEPTH);
     const upper = laneOf(quads, position);
- pullPairs(upper, origin, upper, -Infinity, spare, spare + QUAD_BYTES, constants, signOnly);
+    pullPairs(upper, origin, upper, -Infinity, spare, spare + QUAD_BYTES, constants, signOnly);
     store<f32>(lower, load<f32>(spare, GRADIENT), GRADIENT);
     store<f32>(lower, load<f32>(spare, HESSIAN), HESSIAN);
   }

@@ -54,7 +54,14 @@ export function sortPairs(keys: usize, items: usize, count: i32, scratch: usize)
   for (let offset: usize = 0; offset < usize(count) << 2; offset += 16) {
     const first = v128.load(keys + 2 * offset);
     const second = v128.load(keys + 2 * offset, 16);
-    const levels = i32x4.shuffle(inline.always(levelsOf(first, low, scale)), inline.always(levelsOf(second, low, scale)), 0, 2, 4, 6);
+    const levels = i32x4.shuffle(
+      inline.always(levelsOf(first, low, scale)),
+      inline.always(levelsOf(second, low, scale)),
+      0,
+      2,
+      4,
+      6,
+    );
     v128.store(scratch + offset, v128.or(i32x4.shl(levels, positionBits), positions));
     v128.store(oldKeys + 2 * offset, first);
     v128.store(oldKeys + 2 * offset, second, 16);
