@@ -59,8 +59,9 @@ export function startScores(rows: number, start: number): Float64Array {
 function thresholdsAsEdges(booster: Booster): Edges[] {
   const thresholds = Array.from({ length: booster.featureCount }, () => new Set<number>());
   for (const tree of booster.trees) {
-    tree.feature.forEach((feature, split) => thresholds[feature].add(tree.threshold[split]).add(OPEN_EDGE));
+    tree.feature.forEach((feature, split) => thresholds[feature].add(tree.threshold[split]));
   }
+  for (const distinct of thresholds) if (distinct.size > 0) distinct.add(OPEN_EDGE);
   if (thresholds.some((distinct) => distinct.size > 255)) {
     throw new InputError("These trees use more than 255 thresholds on one feature, so they did not come from one fit.");
   }

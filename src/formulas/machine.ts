@@ -2,7 +2,9 @@
 import { Pointwise, Scan, WindowFold } from "../kernels/assembly/layout.ts";
 import { workspace } from "../kernels/workspace.ts";
 import { gather, offsetsOf, range, rowsWhere } from "../numeric/arrays.ts";
+import { ascendingOrder } from "../numeric/ranks.ts";
 import type { NumberColumn } from "../table/column.ts";
+import { lookUp } from "../table/frame.ts";
 import type { GraphNode } from "./graph.ts";
 import type { Instruction, Operand, Program } from "./program.ts";
 
@@ -120,8 +122,9 @@ function storeDays(values: Float64Array, column: NumberColumn, { offset, length 
   for (let day = 0; day < length; day++) column[offset + day] = finite(values[day]);
 }
 
-function storeRows(values: Float64Array, column: NumberColumn, rows: Int32Array): void {
-  for (let at = 0; at < rows.length; at++) column[rows[at]] = finite(values[at]);
+/** `order` lists the values by their rows, so that the column is written from its start to its end. */
+function storeRows(values: Float64Array, order: Int32Array, column: NumberColumn, rows: Int32Array): void {
+  for (let at = 0; at < rows.length; at++) column[rows[at]] = finite(values[order[at]]);
 }
 
 /** Computes the wanted series of some tracks. */
@@ -181,6 +184,8 @@ export function runTracks(job: Job, tracks: readonly Track[], chosen: readonly n
     });
     const allRows = space.array(Int32Array, starts[chosen.length]);
     chosen.forEach((track, position) => allRows.set(tracks[track].rows, starts[position]));
-    wanted.forEach(({ dense, column }, place) => dense || storeRows(waiting[place], column, allRows));
+    const order = ascendingOrder(allRows);
+    const sorted = lookUp(order, allRows);
+    wanted.forEach(({ dense, column }, place) => dense || storeRows(waiting[place], order, column, sorted));
   });
 }
