@@ -11,6 +11,7 @@ export const EXPONENTIAL = 32;
 export const DEPTH = 48;
 export const GRADIENT = 64;
 export const HESSIAN = 80;
+/** For each of two upper rows, its share of the pair, and later its pull. */
 const SHARES = 96;
 export const QUAD_BYTES = 128;
 
@@ -85,20 +86,25 @@ function sharePairs(
 }
 
 /** As odds <= 1, the smaller of the two is the right one for a pair in order (share > 0) and out of order. */
-function pullOf(odds: v128, share: v128, curve: v128): v128 {
-  const lesser = f32x4.pmin(share, curve);
-  return f32x4.add(lesser, f32x4.mul(lesser, odds));
+function pullOf(odds: v128, share: v128, curve: v128, one: v128): v128 {
+  return f32x4.mul(f32x4.add(odds, one), f32x4.pmin(share, curve));
 }
 
-function settle(upper: usize, pulled: v128, curved: v128): void {
+function addTo(field: usize, first: v128, second: v128): void {
+  v128.store(field, f32x4.add(f32x4.add(v128.load(field), first), second));
+}
+
+/** Gives an upper row its side of its pairs, and returns the sum of the pulls. */
+function settle(upper: usize, pulled: v128, curved: v128, total: v128): f64 {
   store<f32>(upper, load<f32>(upper, GRADIENT) - inline.always(sumLanes(pulled)), GRADIENT);
   store<f32>(upper, load<f32>(upper, HESSIAN) + inline.always(sumLanes(curved)), HESSIAN);
+  return inline.always(sumLanes(total));
 }
 
 /**
  * Pairs two rows with the lower rows in the quads from `from` up to `to`, and returns the sum of the pulls. An origin is a
- * row's own depth, less the least distance; minus infinity leaves the row out. It takes two passes, because the chain of one,
- * from load to store, is too long for the processor to overlap with the next.
+ * row's own depth, less the least distance; minus infinity leaves the row out. It takes three passes: the chain of one, from
+ * load to store, is too long for the processor to overlap with the next, and its sums are too many for the registers.
  */
 export function pullPairs(
   upper: usize,
@@ -109,10 +115,11 @@ export function pullPairs(
   to: usize,
   constants: usize,
   signOnly: bool,
-): f32 {
+): f64 {
   // Loaded, because the compiler would rebuild a literal in every pass.
   const one = v128.load(constants);
   const magnitude = v128.load(constants, 16);
+
   const inverse = f32x4.div(one, v128.load32_splat(upper, EXPONENTIAL));
   const nextInverse = f32x4.div(one, v128.load32_splat(next, EXPONENTIAL));
   const origins = f32x4.splat(origin);
@@ -122,36 +129,47 @@ export function pullPairs(
   if (!signOnly) {
     inline.always(sharePairs(upper, next, origins, nextOrigins, inverse, nextInverse, one, from, to, false));
   }
-  let pulled = f32x4.splat(0);
-  let curved = pulled;
-  let nextPulled = pulled;
-  let nextCurved = pulled;
-  let total = pulled;
+  const zero = f32x4.splat(0);
+  let curved = zero;
+  let nextCurved = zero;
   let quad = from;
   do {
     const exponentials = v128.load(quad, EXPONENTIAL);
     const odds = f32x4.mul(exponentials, inverse);
-    const share = v128.load(quad, SHARES);
-    const curve = f32x4.mul(share, odds);
-    const pull = inline.always(pullOf(odds, share, curve));
-    const hessian = v128.and(curve, magnitude);
     const nextOdds = f32x4.mul(exponentials, nextInverse);
+    const share = v128.load(quad, SHARES);
     const nextShare = v128.load(quad, SHARES + 16);
+    const curve = f32x4.mul(share, odds);
     const nextCurve = f32x4.mul(nextShare, nextOdds);
-    const nextPull = inline.always(pullOf(nextOdds, nextShare, nextCurve));
+    const hessian = v128.and(curve, magnitude);
     const nextHessian = v128.and(nextCurve, magnitude);
-    pulled = f32x4.add(pulled, pull);
+    inline.always(addTo(quad + HESSIAN, hessian, nextHessian));
     curved = f32x4.add(curved, hessian);
-    nextPulled = f32x4.add(nextPulled, nextPull);
     nextCurved = f32x4.add(nextCurved, nextHessian);
-    total = f32x4.add(total, f32x4.add(v128.and(pull, magnitude), v128.and(nextPull, magnitude)));
-    v128.store(quad, f32x4.add(v128.load(quad, HESSIAN), f32x4.add(hessian, nextHessian)), HESSIAN);
-    v128.store(quad, f32x4.add(v128.load(quad, GRADIENT), f32x4.add(pull, nextPull)), GRADIENT);
+    const pull = inline.always(pullOf(odds, share, curve, one));
+    const nextPull = inline.always(pullOf(nextOdds, nextShare, nextCurve, one));
+    v128.store(quad, pull, SHARES);
+    v128.store(quad, nextPull, SHARES + 16);
     quad += QUAD_BYTES;
   } while (quad < to);
-  inline.always(settle(upper, pulled, curved));
-  inline.always(settle(next, nextPulled, nextCurved));
-  return inline.always(sumLanes(total));
+  let pulled = zero;
+  let nextPulled = zero;
+  let total = zero;
+  let nextTotal = zero;
+  quad = from;
+  do {
+    const pull = v128.load(quad, SHARES);
+    const nextPull = v128.load(quad, SHARES + 16);
+    inline.always(addTo(quad + GRADIENT, pull, nextPull));
+    pulled = f32x4.add(pulled, pull);
+    nextPulled = f32x4.add(nextPulled, nextPull);
+    total = f32x4.add(total, v128.and(pull, magnitude));
+    nextTotal = f32x4.add(nextTotal, v128.and(nextPull, magnitude));
+    quad += QUAD_BYTES;
+  } while (quad < to);
+  return (
+    inline.always(settle(upper, pulled, curved, total)) + inline.always(settle(next, nextPulled, nextCurved, nextTotal))
+  );
 }
 
 /** Fills the 32 bytes that `pullPairs` reads as its constants. */
