@@ -1,7 +1,7 @@
 import type { Interval, ModelFigures } from "../../../evaluation/results.ts";
 import { type Entrant, GREY } from "../lineup.ts";
 import type { Markup } from "../markup.ts";
-import { legend, type Shape, shapeSwatch } from "./legend.ts";
+import { DOT, legend, type Shape, SHAPES, shapeSwatch } from "./legend.ts";
 import { type Row, type RowChart, rowChart } from "./rows.ts";
 
 export interface ModelChart extends Omit<RowChart, "rows" | "key"> {
@@ -15,10 +15,9 @@ export interface ModelChart extends Omit<RowChart, "rows" | "key"> {
 
 /** One row for each model. */
 export function modelChart({ entrants, measures, format, interval, ...chart }: ModelChart): Markup {
-  const shapes = measures.map((_, index): Shape => {
-    if (index === measures.length - 1) return "dot";
-    return index === 0 ? "ring" : "diamond";
-  });
+  const shapes = measures.map((_, index): Shape =>
+    index === measures.length - 1 ? DOT : { symbol: index === 0 ? "circle" : "diamond2", isHollow: true },
+  );
   const rows = entrants.map(({ label, colour, figures }): Row => {
     const values = measures.map(([, value]) => value(figures));
     return {
@@ -46,9 +45,10 @@ export function categoryChart({ entrants, categories, ...chart }: CategoryChart)
     dots: values.map((value, index) => ({
       value,
       colour: entrants[index].colour,
+      shape: SHAPES[index],
       drop: 0.5 * ((index + 0.5) / values.length - 0.5),
     })),
   }));
-  const key = legend(entrants.map(({ label, colour }) => [shapeSwatch("dot", colour), label]));
+  const key = legend(entrants.map(({ label, colour }, index) => [shapeSwatch(SHAPES[index], colour), label]));
   return rowChart({ ...chart, rows, key });
 }

@@ -4,7 +4,7 @@ import { INK } from "../lineup.ts";
 import type { Markup } from "../markup.ts";
 import { shorten, textWidth } from "../text.ts";
 import { type Axis, type Caption, COLUMN_WIDTH, draw, figure, HALO, MARGINS, zeroLine } from "./figure.ts";
-import type { Shape } from "./legend.ts";
+import { DOT, type Shape } from "./legend.ts";
 
 /** A longer label goes above its row, not beside it. */
 const WIDEST_BESIDE = 125;
@@ -53,7 +53,7 @@ function labelMarks(rows: readonly Row[], beside: boolean): Plot.Markish {
 export function rowChart({ rows, x, key, threshold = NaN, ...caption }: RowChart): Markup {
   const dots = rows
     .flatMap((row, y) =>
-      row.dots.map(({ value, colour, shape = "dot", drop = 0 }) => ({ value, colour, shape, y, drop })),
+      row.dots.map(({ value, colour, shape = DOT, drop = 0 }) => ({ value, colour, shape, y, drop })),
     )
     .filter(({ value }) => Number.isFinite(value));
   if (dots.length === 0) return figure(caption, null);
@@ -82,8 +82,8 @@ export function rowChart({ rows, x, key, threshold = NaN, ...caption }: RowChart
         x: "value",
         y: ({ y, drop }) => y + (beside ? drop : drop / 2),
         r: 4,
-        symbol: ({ shape }: { shape: Shape }) => (shape === "diamond" ? "diamond2" : "circle"),
-        fill: ({ shape, colour }) => (shape === "dot" ? colour : "white"),
+        symbol: ({ shape }: { shape: Shape }) => shape.symbol,
+        fill: ({ shape, colour }) => (shape.isHollow ? "white" : colour),
         stroke: "colour",
       }),
       labelMarks(rows, beside),

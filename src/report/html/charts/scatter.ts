@@ -3,7 +3,7 @@ import { type Entrant, GREY, type Lineup, PALE } from "../lineup.ts";
 import type { Markup } from "../markup.ts";
 import { textWidth } from "../text.ts";
 import { type Caption, COLUMN_WIDTH, draw, figure, HALO, MARGINS, zeroLine } from "./figure.ts";
-import { legend, shapeSwatch } from "./legend.ts";
+import { DOT, legend, shapeSwatch } from "./legend.ts";
 import { placeLabels, type Spot } from "./place-labels.ts";
 
 /** A longer name gives way to the model's place in the table. */
@@ -73,9 +73,9 @@ export function scatterChart(caption: Caption, lineup: Lineup, x: Dimension, y: 
     ],
   });
   const key = numbered.map(({ colour, place, label }): [Markup, string] => [
-    shapeSwatch("dot", colour),
+    shapeSwatch(DOT, colour),
     `#${place} ${label}`,
   ]);
-  if (others.length > 0) key.push([shapeSwatch("dot", PALE), "other trials"]);
+  if (others.length > 0) key.push([shapeSwatch(DOT, PALE), "other trials"]);
   return figure(caption, [chart, key.length > 0 && legend(key)]);
 }
