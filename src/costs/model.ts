@@ -35,7 +35,7 @@ export interface Liquidity {
  *
  *     linear |x| + impact |x|^1.5,   with impact = daily volatility x sqrt(capital / ADV),
  *
- * and a short position of x pays borrow |x| a year.
+ * and a short position of x pays borrow |x| a year. The first is cvxportfolio's `TransactionCost`, with its default b of 1.
  */
 export interface Costs {
   readonly linear: Float64Array;

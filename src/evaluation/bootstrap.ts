@@ -37,7 +37,8 @@ function resampledT(sums: Float64Array, starts: Int32Array): number {
 /**
  * The chance that the best of the trials would reach the chosen one's t statistic if none had a positive mean.
  * Blocks of dates are resampled for all trials together, which keeps both their memory and their likeness.
- * Earlier trials are taken to be independent. NaN when the series are too short, or the chosen one is constant.
+ * It is White's reality check, studentised, on circular blocks (see `SPA` in the arch package). With p that chance and q one
+ * trial's, k earlier trials are taken to be independent: 1 - (1 - p) (1 - q)^k. NaN for a short or a constant series.
  */
 export function selectionPValue(
   trials: readonly (readonly number[])[],

@@ -5,7 +5,8 @@ const SLICES = 12;
 
 /**
  * The probability of backtest overfitting. The test is cut into twelve slices; for every choice of six, the trial that
- * is best on those is looked up on the other six. This is how often it falls below the median there.
+ * is best on those is looked up on the other six. This is how often it falls below the median there:
+ * the combinatorially symmetric cross-validation of Bailey and others, as in R's pbo package.
  */
 export function overfittingProbability(trials: readonly (readonly number[])[]): number {
   if (trials.length < 2 || trials[0].length < 2 * SLICES) return NaN;

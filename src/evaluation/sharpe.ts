@@ -19,13 +19,22 @@ export function blockLength(length: number, horizon: number): number {
   return Math.max(Math.round(Math.cbrt(length)), 3 * horizon - 2);
 }
 
-/** The Newey-West error of the mean, restored by the share of overlap that Bartlett's weights are known to miss. */
+/**
+ * The Newey-West error of the mean. With returns of h periods and blocks of b, Bartlett's weights miss (h^2 - 1) / (3 h b) of the
+ * variance that overlap causes, and that is restored.
+ */
 export function meanError(series: Numbers, horizon: number): number {
   const block = blockLength(series.length, horizon);
   return neweyWestError(series, block - 1) / Math.sqrt(1 - (horizon ** 2 - 1) / (3 * horizon * block));
 }
 
-/** The probability that the true Sharpe ratio for one span is above `bar`, allowing for skewness and kurtosis. */
+/**
+ * The probability that the true Sharpe ratio for one span is above `bar` (PSR), from the observed one S of n returns:
+ *
+ *     normalCdf((S - bar) sqrt((n - 1) / (1 - skewness S + (kurtosis - 1) S^2 / 4)))
+ *
+ * Against `selectionBar` it is Bailey and López de Prado's deflated Sharpe ratio (DSR), as skfolio's `deflated_sharpe_ratio` has it.
+ */
 export function probabilisticSharpe(series: readonly number[], bar: number, horizon: number): number {
   const sharpe = spanSharpe(series);
   const { skewness, kurtosis } = shape(series);
@@ -33,7 +42,7 @@ export function probabilisticSharpe(series: readonly number[], bar: number, hori
   return normalCdf((sharpe - bar) * Math.sqrt((series.length / horizon - 1) / variance));
 }
 
-/** The expected maximum of this many independent standard normal draws. */
+/** The expected maximum of this many independent standard normal draws, by the approximation of skfolio's `expected_max_sharpe_ratio`. */
 export function expectedMaximum(trials: number): number {
   if (trials <= 1) return 0;
   return (1 - EULER_GAMMA) * normalQuantile(1 - 1 / trials) + EULER_GAMMA * normalQuantile(1 - 1 / (trials * Math.E));

@@ -143,7 +143,8 @@ export function familyOf(feature: string): string {
 }
 
 // Bid and ask make a close stray from the day's midpoint and come back, so the product of the two steps is the square of half
-// the spread (Abdi and Ranaldo's estimator). On liquid stocks noise alone gives about 15 basis points, which is taken out.
+// the spread: Abdi and Ranaldo's estimator (2017), `AR` in R's bidask package. On liquid stocks noise alone gives about 15 basis
+// points, which is taken out.
 const FROM_RANGES = "Mean(Ref($lean, 1) * ($lean - Log(1 + $return)), 252) - 0.0015 ** 2";
 // With closes alone the same bounce shows as a negative autocovariance (Roll's estimator), counted beyond two standard errors.
 const BOUNCE = "0 - $return * Ref($return, 1)";

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { dismissHelpers } from "./parallel.ts";
+import { dismissHelpers } from "./parallel-helpers.ts";
 
 /** A collection takes longer than less memory than this is worth. */
 export const WORTH_COLLECTING = 2 ** 28;

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
-import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
+import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import { InputError } from "../errors.ts";
-import { builtFile } from "./module.ts";
+import { helperAt, keepingHelpers } from "./parallel-helpers.ts";
 
 /** Work in independent items. Other threads get a copy of the input, so its large arrays should be in shared memory. */
 export interface Task<Input, Result> {
@@ -30,28 +30,6 @@ type Reply<Result> = { item: number; result: Result } | { item: number; error: E
 const CLAIMED = 0;
 const FINISHED = 1;
 
-/** Helpers stay for the next task, with their code compiled, and do not keep the process alive. */
-const helpers: Worker[] = [];
-/** They also hold on to their last input, so they go after this long without a task. */
-const STAY_MILLISECONDS = 3000;
-let dismissal: NodeJS.Timeout | undefined;
-
-/** How many tasks are being awaited. Their helpers must not go. */
-let awaited = 0;
-
-export function dismissHelpers(): void {
-  if (awaited > 0) return void dismissal?.refresh();
-  for (const helper of helpers.splice(0)) void helper.terminate();
-}
-
-function helperAt(position: number): Worker {
-  helpers[position] ??= new Worker(builtFile("kernels/parallel-thread.js"), { execArgv: [] });
-  helpers[position].unref();
-  clearTimeout(dismissal);
-  dismissal = setTimeout(dismissHelpers, STAY_MILLISECONDS).unref();
-  return helpers[position];
-}
-
 /** The items that fall to this thread. Whichever thread is free takes the next, so a late thread delays nothing. */
 function* claims({ counters, count }: Pick<Assignment, "counters" | "count">): Generator<number> {
   for (let item; (item = Atomics.add(counters, CLAIMED, 1)) < count;) {
@@ -74,11 +52,6 @@ function failure(
 /** Threads worth starting for work that would take one about this long. Each takes `start` to load and compile its code. */
 export function threadsFor(seconds: number, threads = availableParallelism(), start = 0.05): number {
   return Math.max(1, Math.min(threads, Math.floor(seconds / start)));
-}
-
-/** Has helpers load a built file, while this thread makes their input. */
-export function announce(file: string, threads: number): void {
-  for (let helper = 0; helper < threads - 1; helper++) helperAt(helper).postMessage(file, []);
 }
 
 /** One task, from when helpers are given it until its results are in. */
@@ -172,7 +145,6 @@ export async function parallelAwait<Input, Result>(
   sharing: Sharing,
 ): Promise<Result[]> {
   const round = new Round<Input, Result>(task, input, count, sharing);
-  awaited++;
-  await awaitItems(round, task.start(input), (reply) => round.take(reply)).finally(() => awaited--);
+  await keepingHelpers(awaitItems(round, task.start(input), (reply) => round.take(reply)));
   return round.results();
 }

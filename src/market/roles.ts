@@ -26,7 +26,7 @@ export interface Roles {
   shortable?: string;
   /** Each stock's usual daily money traded (ADV). */
   money?: string;
-  /** Each stock's last price before adjustment. */
+  /** Each stock's last price before adjustment. No option names it: it is `trading_price`. */
   price?: string;
   /** The true alpha, where known; it adds the `oracle` reference. */
   truth?: string;

@@ -149,7 +149,7 @@ export function narrowUniverse(
   }
   if (!price && minPrice) {
     throw new InputError(
-      "--min-price needs prices before adjustment, since the level of an adjusted price reveals later splits. Give prices with a close, or name a panel's column with --price.",
+      "--min-price needs prices before adjustment, since the level of an adjusted price reveals later splits. Give prices with a close, or a panel with a column trading_price.",
     );
   }
   if (members) keepMembers(index, eligible, members, notify);

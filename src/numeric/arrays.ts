@@ -43,9 +43,14 @@ function widenRanks(values: Int16Array, rows: Int32Array, target: Float64Array):
   for (let index = 0; index < rows.length; index++) target[index] = values[rows[index]];
 }
 
+/** Whether rows that ascend have no gap. */
+export function areConsecutive(rows: Int32Array): boolean {
+  return rows.length > 0 && rows[rows.length - 1] - rows[0] === rows.length - 1;
+}
+
 /** Copies the values at `rows`, which ascend, into `target`. */
 export function copyRows(values: Numbers, rows: Int32Array, target: Float64Array | Float32Array): void {
-  if (rows.length > 0 && rows[rows.length - 1] - rows[0] === rows.length - 1) {
+  if (areConsecutive(rows)) {
     target.set(part(values, rows[0], rows[0] + rows.length));
   } else if (values instanceof Int16Array) {
     widenRanks(values, rows, target as Float64Array);

@@ -1,5 +1,5 @@
 import { workspace } from "../kernels/workspace.ts";
-import { copyOf, type Numbers, zeros } from "./arrays.ts";
+import { copyOf, type Numbers } from "./arrays.ts";
 import { normalQuantile } from "./normal.ts";
 
 interface SortRegions {
@@ -68,7 +68,7 @@ export function quantilesByDoubledRank(count: number): Float64Array {
 export function normalRanks(values: Numbers): Float64Array {
   return withSorted("ranks", values, ({ values: ranks, present }) => {
     const table = quantilesByDoubledRank(present);
-    const result = zeros(ranks.length);
+    const result = new Float64Array(ranks.length);
     for (let row = 0; row < ranks.length; row++) result[row] = table[(2 * ranks[row]) | 0];
     return result;
   });
@@ -77,7 +77,7 @@ export function normalRanks(values: Numbers): Float64Array {
 /** Grades from 0 (least) to `count` - 1, equally filled: floor(count x (rank - 1/2) / n). Missing stays missing. */
 export function balancedGrades(values: Numbers, count = 10): Float64Array {
   return withSorted("ranks", values, ({ values: ranks, present }) => {
-    const grades = zeros(ranks.length);
+    const grades = new Float64Array(ranks.length);
     for (let row = 0; row < ranks.length; row++) grades[row] = Math.floor((count * (ranks[row] - 0.5)) / present);
     return grades;
   });

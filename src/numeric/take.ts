@@ -1,6 +1,7 @@
 // Columns of 16-bit whole numbers, brought into the workspace. They last as long as its current scope.
 
 import { workspace } from "../kernels/workspace.ts";
+import { areConsecutive } from "./arrays.ts";
 
 /** Few enough that their scores stay in the cache. */
 const BATCH_ROWS = 2048;
@@ -9,7 +10,7 @@ const BATCH_ROWS = 2048;
 export function takeRanks(columns: readonly Int16Array[], rows: Int32Array): Int16Array[] {
   const space = workspace();
   const spanOf = (column: Int16Array): Int16Array => space.resident(column.subarray(rows[0], (rows.at(-1) ?? -1) + 1));
-  if (rows.length === 0 || rows[rows.length - 1] - rows[0] === rows.length - 1) return columns.map(spanOf);
+  if (rows.length === 0 || areConsecutive(rows)) return columns.map(spanOf);
   const taken = columns.map(() => space.array(Int16Array, rows.length));
   space.scoped(() => {
     const listed = space.resident(rows);

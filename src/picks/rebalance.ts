@@ -172,7 +172,7 @@ export function rebalance(
       `The account is worth ${Math.round(worth!)}, less than --capital, so orders are sized for that.`,
     orderSettings &&
       !priceColumn &&
-      "The data has no prices, so there are weights but no orders. Start from --prices, or name a column with --price in the study.",
+      "The data has no prices, so there are weights but no orders. Start from --prices, or give the panel a column trading_price.",
   ];
   return { lines, capital, warnings: warnings.filter((warning) => typeof warning === "string") };
 }

@@ -168,7 +168,14 @@ export interface EstimateSettings {
   readonly findsFactors: boolean;
 }
 
-/** Exponentially weighted volatilities, beta shrunk towards 1 by as much as it is uncertain, and statistical factors. */
+/**
+ * Exponentially weighted volatilities and betas, and statistical factors. With r a stock's return, m the market's, and sums that fade,
+ *
+ *     variance = (sum(r^2) + PRIOR_RETURNS x the median stock's variance) / (sum(1) + PRIOR_RETURNS)
+ *     beta = (sum(r m) + k) / (sum(m^2) + k),   with k = horizon x risk^2 / BETA_SPREAD^2
+ *
+ * which is the posterior mean of a beta that is normal around 1. Risk is the same as volatility, of r - beta m.
+ */
 export function estimateRisk(
   history: ReturnHistory,
   { memory, from, saveAt, findsFactors }: EstimateSettings,

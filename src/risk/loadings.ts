@@ -75,8 +75,10 @@ function orthonormalise({ rows, columns, values }: Block): void {
 }
 
 /**
- * The share of a sample eigenvalue that is a true factor's variance along the sample eigenvector, in the spiked
- * covariance model with `ratio` stocks a date. Noise alone reaches (1 + sqrt(ratio))^2, and gets no share.
+ * The share of a sample eigenvalue e that is a true factor's variance along the sample eigenvector, in the spiked covariance
+ * model with r stocks a date. Noise alone reaches (1 + sqrt(r))^2, and gets no share. Beyond that, the factor's variance s
+ * solves e = (1 + s) (1 + r / s), and the squared cosine of its angle to the eigenvector is (1 - r / s^2) / (1 + r / s). Their
+ * product is the Frobenius shrinkage of Donoho, Gavish and Johnstone.
  */
 function trueShare(eigenvalue: number, ratio: number): number {
   if (eigenvalue <= (1 + Math.sqrt(ratio)) ** 2) return 0;

@@ -29,7 +29,7 @@ const EXCLUSIVE_ROLES = ["return", "lateReturn", "cost", "borrow", "shortable", 
 /** Leaving a column out of the features does not take its role away; `none` does. */
 function findRoles(
   panel: Panel,
-  config: StudyConfig,
+  config: Roles,
   scores: readonly string[],
   notify: (message: string) => void,
 ): Columns["roles"] {

@@ -120,6 +120,7 @@ export function startFits(
 ): Fitting {
   const [dataset, { folds }] = [datasetOf(prepared), prepared.schedule];
   const jobs = new Map<string, FitJob>();
+  const foldOf = new Map<string, (typeof folds)[number]>();
   const objectives: unknown[] = [];
   const wanted = prepared.trials.map((trial) =>
     (trial.model ? barred : []).map((names, fold) => {
@@ -128,6 +129,7 @@ export function startFits(
       if (!objectives.includes(job.settings.objective)) objectives.push(job.settings.objective);
       const key = JSON.stringify([job, objectives.indexOf(job.settings.objective)]);
       jobs.set(key, job);
+      foldOf.set(key, folds[fold]);
       return { key, features };
     }),
   );
@@ -146,16 +148,16 @@ export function startFits(
   let finished = 0;
   if (jobs.size > 0) onProgress?.(0, jobs.size);
   const saved = new Map<string, string>();
-  const run = async ({ hash, job }: (typeof planned)[number]): Promise<Omit<Fit, "features">> => {
+  const run = async ({ key, hash, job }: (typeof planned)[number]): Promise<Omit<Fit, "features">> => {
     const { model, ...result } = await runner.run(dataset, job);
     signal?.throwIfAborted();
     onProgress?.(++finished, jobs.size);
     if (hash) saved.set(hash, JSON.stringify(model));
-    return job.fold.scoreFrom === folds[folds.length - 1].scoreFrom ? { ...result, model } : result;
+    return foldOf.get(key) === folds.at(-1) ? { ...result, model } : result;
   };
   planned.sort((one, other) => effort(other.job) - effort(one.job));
   // The longest final fit goes last, to run beside the backtests.
-  const final = planned.findIndex(({ job }) => job.fold.scoreFrom === job.fold.scoreTo);
+  const final = planned.findIndex(({ key }) => foldOf.get(key)!.purpose === "final");
   if (final >= 0) planned.push(...planned.splice(final, 1));
   const results = new Map(planned.map((each) => [each.key, run(each)]));
   const gathered = (count: number): Promise<Fit[][]> =>

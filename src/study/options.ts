@@ -30,7 +30,7 @@ export interface ModelVariant extends ModelSettings, TrialSettings {
 }
 
 /** Everything that decides a study's results. Each key is also a flag of `rankfolio study`, and a key of its config. */
-export interface StudyConfig extends Roles, TrialSettings, Omit<UniverseSettings, "members"> {
+export interface StudyConfig extends Omit<Roles, "price">, TrialSettings, Omit<UniverseSettings, "members"> {
   /** Applies to every model and every column of scores. */
   grid?: Grid<TrialSettings>;
   /** Features to use even if they predict too well. */

@@ -9,7 +9,7 @@ import { hasCustomObjective, type Runner } from "../jobs/job.ts";
 import { resumable } from "../jobs/resume.ts";
 import { threadRunner } from "../jobs/threads.ts";
 import type { Sharing } from "../kernels/parallel.ts";
-import { ROLE_NAMES, ROLES } from "../market/roles.ts";
+import { ROLE_NAMES, type Roles, ROLES } from "../market/roles.ts";
 import { checkIsData, createPanel, type TableData } from "../panel/create.ts";
 import { isAmong } from "../panel/from-frame.ts";
 import { joinTable } from "../panel/join.ts";
@@ -125,7 +125,7 @@ function panelOf(data: Panel | Prices | TableData, config: Config, inputs: Input
 }
 
 /** The excluded columns that no role needs, and that need not be read. */
-export function unreadColumns(config: StudyConfig): string[] {
+export function unreadColumns(config: Roles & Pick<StudyConfig, "scores" | "exclude">): string[] {
   const needed = [...ROLES.flatMap((role) => config[role] ?? ROLE_NAMES[role]), ...(config.scores ?? [])];
   return (config.exclude ?? []).filter((name) => !isAmong(name, needed));
 }

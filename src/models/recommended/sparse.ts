@@ -1,5 +1,6 @@
 // A spike-and-slab regression, solved term by term. Each coefficient is its posterior mean when most terms do nothing.
-// How many of each kind do something, and how much, is estimated along the way, so there is nothing to tune.
+// How many of each kind do something, and how much, is estimated along the way, so there is nothing to tune. The posterior is
+// approximated as independent between terms, as in R's varbvs package.
 import { TermKind } from "../../kernels/assembly/layout.ts";
 import { dot, range } from "../../numeric/arrays.ts";
 import { mean, sum } from "../../numeric/moments.ts";
@@ -62,7 +63,10 @@ export function fitSparse(
   });
 }
 
-/** A term's posterior: the chance that it matters, and its mean effect and mean squared effect if it does. */
+/**
+ * A term's posterior: the chance that it matters, and its mean effect and mean squared effect if it does. Its true effect is 0,
+ * or with the prior `chance` normal with the variance `slab`. `effect` measures it with an error of the variance `noise`.
+ */
 function posterior(
   effect: number,
   noise: number,
