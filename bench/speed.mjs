@@ -21,6 +21,7 @@ import {
   synthPrices,
   timed,
   wanted,
+  writeDownloads,
   writeHonest,
 } from "./support.mjs";
 
@@ -71,18 +72,35 @@ if (wanted("features")) {
     },
     { title: "Qlib's 158", ours: QLIB_158, names: Object.keys(QLIB_158), theirs: QLIB_158 },
   ];
-  heading(`Features of ${name}`, "Seconds", "pandas", "Ratio", "polars", "Ratio");
+  heading(`Features of ${name}`, "Seconds", "In formulas", "pandas", "Ratio", "In formulas", "polars", "Ratio");
   for (const { title, ours, names, theirs } of sets) {
+    // Each pass of formulas over the stocks reports its progress from 0. The rest is work that the peers do not do.
+    let [inFormulas, reported] = [0, 0];
+    const onProgress = (finished) => {
+      const now = performance.now() / 1000;
+      if (finished > 0) inFormulas += now - reported;
+      reported = now;
+    };
     const { seconds } = await timed(() =>
-      buildPanel(table, { formulas: ours, threads: 2 }, { from: () => -Infinity, features: names }),
+      buildPanel(table, { formulas: ours, threads: 2, onProgress }, { from: () => -Infinity, features: names }),
     );
     writeFileSync(scratch("formulas.json"), JSON.stringify(theirs));
     const peers = [];
     for (const library of ["pandas", "polars"]) {
       const { value } = await python(here("peer_formulas.py"), library, prices, scratch("formulas.json"));
-      peers.push(value?.seconds, ratio(value?.seconds, seconds));
+      peers.push(value?.seconds);
     }
-    row(title, seconds, ...peers);
+    const [pandas, polars] = peers;
+    row(
+      title,
+      seconds,
+      inFormulas,
+      pandas,
+      ratio(pandas, seconds),
+      ratio(pandas, inFormulas),
+      polars,
+      ratio(polars, seconds),
+    );
   }
 }
 
@@ -116,15 +134,10 @@ if (wanted("small")) {
 if (wanted("pick")) {
   const prices = await synthPrices(sized(1000, 30), sized(2520, 400));
   const { out } = await newStudy("--prices", prices, "--models", "recommended", "--refit-months", 0);
-  const { seconds } = await rankfolio(
-    "pick",
-    out,
-    "--prices",
-    prices,
-    "--capital",
-    1e7,
-    "--out",
-    scratch("orders.csv"),
-  );
-  row("`pick --prices`, 1,000 stocks x 10 years", seconds);
+  const sources = { "one Parquet file": prices, "a CSV file each": await writeDownloads(prices) };
+  for (const [title, source] of Object.entries(sources)) {
+    const orders = ["--capital", 1e7, "--threads", 2, "--out", scratch("orders.csv")];
+    const { seconds } = await rankfolio("pick", out, "--prices", source, ...orders);
+    row(`\`pick --prices\`, 1,000 stocks x 10 years, ${title}`, seconds);
+  }
 }

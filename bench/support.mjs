@@ -1,10 +1,10 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs, promisify } from "node:util";
-import { writePanel } from "rankfolio";
+import { readPrices, writePanel } from "rankfolio";
 
 /**
  * `--python` has the peers installed, and without it their columns stay empty. `--data` and `--recipes` are folders, `--only`
@@ -65,6 +65,25 @@ export async function newStudy(...args) {
 export async function synthPrices(stocks, days) {
   await rankfolio("synth", "--stocks", stocks, "--days", days, "--out", scratch(`prices-${stocks}-${days}`));
   return scratch(`prices-${stocks}-${days}`, "prices.parquet");
+}
+
+/** Writes a file of prices again as a CSV file for each stock, and returns their folder. */
+export async function writeDownloads(file) {
+  const { assets, offsets, days, numbers, sectors } = await readPrices(file);
+  const columns = [...numbers.values()];
+  const line = (at) =>
+    [
+      new Date(days[at] * 864e5).toISOString().slice(0, 10),
+      ...columns.map((column) => Number(column[at].toFixed(4))),
+    ].join();
+  mkdirSync(scratch("downloads"));
+  assets.forEach((asset, at) => {
+    const lines = count(offsets[at + 1] - offsets[at], offsets[at]).map(line);
+    writeFileSync(scratch("downloads", `${asset}.csv`), [["date", ...numbers.keys()], ...lines].join("\n"));
+  });
+  const sectorLines = assets.map((asset, at) => [asset, sectors?.labels[sectors.codes[offsets[at]]]]);
+  writeFileSync(scratch("downloads", "sectors.csv"), ["asset,sector", ...sectorLines].join("\n"));
+  return scratch("downloads");
 }
 
 const FIRST_TEST_DATES = {
