@@ -6,6 +6,7 @@ import type { Finding, ModelFigures } from "./results.ts";
 
 const VOLATILITY_BET = 0.6;
 const BETA_BET = 0.25;
+const LEAST_INDEX_GAP = 0.01;
 /** No honest model reaches either on a real market. */
 const TOO_GOOD = { ic: 0.25, sharpe: 8 };
 
@@ -138,6 +139,12 @@ export function tooGoodFinding(subject: string, leak: Leak): Finding {
 export function lookAheadFinding(column: string, share: number): Finding {
   const message = `${Math.round(100 * share)}% of the changes in ${column} fall as a quarter ends, and it predicts the returns that follow. Accounts are published weeks after their quarter, so its values were probably stamped before anyone knew them. Join it by its publication date, with --fundamentals.`;
   return { code: "look-ahead", subject: column, message };
+}
+
+/** `gap` is the yearly return of the universe's own stocks over an index's. */
+export function indexFindings(gap: number): Finding[] {
+  const message = `The universe's stocks, merely held in place of the index, beat it by ${(100 * gap).toFixed(1)}% a year. A price index lags so, by its dividends, and so does any index against a list of survivors. Active returns include that gap, but evidence must hold without it. If the index leaves out dividends, give --benchmark a total-return one, or a fund's adjusted close.`;
+  return gap > LEAST_INDEX_GAP ? [{ code: "index-gap", subject: "panel", message }] : [];
 }
 
 export function coverageFindings(skippedDates: number, unknownShares: readonly number[]): Finding[] {

@@ -5,8 +5,9 @@ import { formatDate } from "../table/days.ts";
 import type { Entry } from "../trading/ledger.ts";
 import type { BootstrapSettings } from "./bootstrap.ts";
 import type { Contender } from "./contender.ts";
-import { type Circumstances, coverageFindings, modelFindings } from "./findings.ts";
+import { type Circumstances, coverageFindings, indexFindings, modelFindings } from "./findings.ts";
 import {
+  annualMean,
   type Basis,
   compare,
   marketExcess,
@@ -149,6 +150,7 @@ export function judge(market: Market, contenders: readonly Contender[], settings
   );
 
   const highRate = { ...basis, interest: spanInterest(HIGH_RATE, market) };
+  const ofUniverse = traded.universe && { ...basis, benchmark: traded.universe };
   const judged = trials.map(({ name, backtest: { entries, broken }, returns, other, settings: trading }) => {
     const { suspicions, ...background } = settings.backgroundOf(name);
     const flatDates = entries.filter(({ leverage }) => leverage === 0).length;
@@ -161,10 +163,14 @@ export function judge(market: Market, contenders: readonly Contender[], settings
     });
     const own = found.filter(({ code }) => !suspicions.some((other) => other.code === code && other.subject === name));
     const codes = new Set([...suspicions, ...own].map(({ code }) => code));
+    const tested = ({ netBetaFree, active }: Returns): Pick<TrialReturns, "returns" | "activeReturns"> => ({
+      returns: netBetaFree,
+      activeReturns: trading.longOnly ? active : undefined,
+    });
     const trial: TrialReturns = {
       name,
-      returns: returns.netBetaFree,
-      activeReturns: trading.longOnly ? returns.active : undefined,
+      ...tested(returns),
+      overUniverse: ofUniverse && tested(returnsOf(entries, ofUniverse, trading.longOnly)),
       lateReturns: traded.delay === 0 ? other?.netBetaFree : undefined,
       highRateReturns: settings.interest ? undefined : returnsOf(entries, highRate).netBetaFree,
       doubts: (Object.keys(DOUBTS) as Doubt[]).filter(
@@ -186,6 +192,14 @@ export function judge(market: Market, contenders: readonly Contender[], settings
     ),
     findings: [
       ...judged.flatMap(({ own }) => own),
+      ...(ofUniverse && trials.some((trial) => trial.settings.longOnly)
+        ? indexFindings(
+            annualMean(
+              periods.map((period) => ofUniverse.benchmark[period] - basis.benchmark[period]),
+              basis,
+            ),
+          )
+        : []),
       ...coverageFindings(
         skipped,
         trials.map(({ name }) => models[name].unknownReturnShare),

@@ -150,6 +150,8 @@ export interface Verdict {
   /** The same a day late, when the headline is not, and at 6% interest, when no rate was given. */
   readonly dayLatePValue: Figure;
   readonly highRatePValue: Figure;
+  /** The same against the universe's own stocks, when the benchmark is an index's prices, which may leave out dividends. */
+  readonly universePValue: Figure;
   /** Trials in this study, and earlier ones. */
   readonly trials: number;
   /** The annual Sharpe ratio expected of the best of that many worthless trials. */
@@ -175,6 +177,7 @@ export interface Finding {
     | "flat-dates"
     | "survivorship"
     | "unknown-returns"
+    | "index-gap"
     | "skipped-dates";
   /** A model, a column, or "panel". */
   readonly subject: string;

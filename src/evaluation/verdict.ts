@@ -29,6 +29,8 @@ export interface TrialReturns {
   /** Net and beta-free again: a day late, when the headline is not, and at HIGH_RATE, when no rate was given. */
   readonly lateReturns?: readonly number[];
   readonly highRateReturns?: readonly number[];
+  /** The first two again, when the benchmark is an index's level, with the universe's own stocks in its place. */
+  readonly overUniverse?: Pick<TrialReturns, "returns" | "activeReturns">;
   readonly doubts?: readonly Doubt[];
 }
 
@@ -41,7 +43,7 @@ export function describeDoubts(doubts: readonly Doubt[]): string {
 }
 
 function describe(verdict: Omit<Verdict, "message">, best: TrialReturns | undefined, ratio: number): string {
-  const { outcome, beatsRidge, pValue, dayLatePValue, trials, doubts } = verdict;
+  const { outcome, beatsRidge, pValue, dayLatePValue, universePValue, trials, doubts } = verdict;
   if (!best) {
     return "There is no evidence of profit, and no Sharpe ratio: the test is too short, or no model held anything.";
   }
@@ -61,6 +63,8 @@ function describe(verdict: Omit<Verdict, "message">, best: TrialReturns | undefi
   if (Number.isNaN(pValue)) judgement = "but the test is too short to give evidence of profit";
   else if (pValue < SIGNIFICANCE && best.lateReturns && !(dayLatePValue < SIGNIFICANCE)) {
     judgement = "but there is no evidence of profit when trades are a day late";
+  } else if (pValue < SIGNIFICANCE && best.overUniverse && !(universePValue < SIGNIFICANCE)) {
+    judgement = `but there is no evidence of profit beyond merely holding these stocks (${chance(universePValue)})`;
   } else if (pValue < SIGNIFICANCE) {
     judgement = `but there is no evidence of profit if its net position and hedge paid ${100 * HIGH_RATE}% interest (give the true rate with --risk-free)`;
   }
@@ -89,10 +93,12 @@ export function reachVerdict(
       : NaN;
   };
 
-  const pValue = Math.max(
-    test(({ returns }) => returns),
-    best?.activeReturns ? test(judged) : 0,
-  );
+  const testBoth = (figuresOf: (trial: TrialReturns) => TrialReturns["overUniverse"]): number =>
+    Math.max(
+      test((trial) => figuresOf(trial)?.returns),
+      best?.activeReturns ? test((trial) => figuresOf(trial)?.activeReturns ?? figuresOf(trial)?.returns) : 0,
+    );
+  const [pValue, universePValue] = [testBoth((trial) => trial), testBoth(({ overUniverse }) => overUniverse)];
   const [dayLatePValue, highRatePValue] = [
     test(({ lateReturns }) => lateReturns),
     test(({ highRateReturns }) => highRateReturns),
@@ -100,6 +106,7 @@ export function reachVerdict(
   const passes =
     pValue < SIGNIFICANCE &&
     (!best.lateReturns || dayLatePValue < SIGNIFICANCE) &&
+    (!best.overUniverse || universePValue < SIGNIFICANCE) &&
     (!best.highRateReturns || highRatePValue < SIGNIFICANCE);
   const doubts = best?.doubts ?? [];
   const verdict = {
@@ -114,6 +121,7 @@ export function reachVerdict(
     pValue,
     dayLatePValue,
     highRatePValue,
+    universePValue,
     trials: trials.length + settings.earlierTrials,
     expectedMaximumSharpe:
       selectionBar(trials.map(judged), settings.earlierTrials, horizon) * Math.sqrt(periodsPerYear / horizon),

@@ -18,6 +18,8 @@ export interface Timing {
   readonly blocked: Uint8Array;
   /** For each period, the benchmark's return over the same span. */
   readonly benchmark: Float64Array;
+  /** Where that is an index's level: the same of the universe's own stocks, at the weights that stand in for the index's. */
+  readonly universe?: Float64Array;
 }
 
 /** All that is known of a panel's stocks besides their features. Columns have one value a row, in shared memory. */

@@ -162,17 +162,16 @@ export function readMarket(
 
   const liquidity = readLiquidity(panel, settings, estimates.volatility);
   const weights = benchmarkWeights({ ...calendar, eligible, money: liquidity.money }, benchmark);
-  const timing = (delay: 0 | 1, returns: Float64Array, blocked: NumberColumn | undefined): Timing => ({
-    delay,
-    returns,
-    blocked: mask(blocked, rows, 0),
-    benchmark: benchmarkReturns(
-      benchmark,
-      meanReturns(returns, benchmark ? weights : eligible, offsets),
-      calendar,
+  const timing = (delay: 0 | 1, returns: Float64Array, blocked: NumberColumn | undefined): Timing => {
+    const ofWeights = meanReturns(returns, benchmark ? weights : eligible, offsets);
+    return {
       delay,
-    ),
-  });
+      returns,
+      blocked: mask(blocked, rows, 0),
+      benchmark: benchmarkReturns(benchmark, ofWeights, calendar, delay),
+      universe: benchmark?.kind === "index" ? ofWeights : undefined,
+    };
+  };
   const following = horizon === 1 ? nextRow : linkRows(panel, 1);
   const sameClose = timing(0, closeReturns, trading("blocked"));
   const nextDay = lateReturns && {

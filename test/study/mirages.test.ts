@@ -12,6 +12,7 @@ import {
   syntheticPrices,
   toRows,
 } from "../../src/index.ts";
+import { mean } from "../../src/numeric/moments.ts";
 import { randomStream } from "../../src/numeric/random.ts";
 import { addMonths, dayOf, formatDate } from "../../src/table/days.ts";
 import { dateAt, rowsOf, scratchFolder } from "../support.ts";
@@ -32,6 +33,36 @@ describe("prices", () => {
       })
     ).results;
   const steps = ({ models }) => Object.fromEntries(models.own.bridge.map(({ step, sharpe }) => [step, sharpe]));
+
+  test("that merely collect dividends are no evidence against an index that leaves them out", async () => {
+    const against = async (signal, yearlyDividend) => {
+      const prices = syntheticPrices({ stocks: 90, days: 1500, signal });
+      const moves = new Map();
+      const close = prices.numbers.get("close");
+      prices.days.forEach((day, row) => {
+        if (!moves.has(day)) moves.set(day, []);
+        if (day > prices.days[row - 1] && !prices.offsets.includes(row)) {
+          moves.get(day).push(close[row] / close[row - 1] - 1);
+        }
+      });
+      let level = 100;
+      const benchmark = [...moves]
+        .sort(([one], [other]) => one - other)
+        .map(([day, own]) => ({
+          date: formatDate(day),
+          close: (level *= 1 + (mean(own) || 0) - yearlyDividend / 261),
+        }));
+      return (await study(prices, { ...ridge, benchmark, longOnly: true, targetRisk: 0.01, refitMonths: 0 })).results;
+    };
+    const priceIndex = await against(0, 0.04);
+    expect(priceIndex.verdict.pValue).toBeLessThan(0.01);
+    expect(priceIndex.verdict.outcome).toBe("no-evidence");
+    expect(priceIndex.findings.find(({ code }) => code === "index-gap").message).toMatch(
+      /beat it by (3\.[5-9]|4\.[0-5])% a year/,
+    );
+    const honest = await against(5, 0);
+    expect([honest.verdict.outcome, codes(honest).includes("index-gap panel")]).toEqual(["evidence", false]);
+  });
 
   test("of survivors are in doubt, even once filtered by liquidity", async () => {
     for (const options of [{}, { top: 60 }]) {

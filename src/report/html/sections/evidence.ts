@@ -33,7 +33,8 @@ const VERSUS_RIDGE: ColumnGroup = [
   ],
 ];
 
-function tiles({ trials, pValue, dayLatePValue, expectedMaximumSharpe, overfittingProbability }: Verdict): Markup {
+function tiles(verdict: Verdict): Markup {
+  const { trials, pValue, dayLatePValue, universePValue, expectedMaximumSharpe, overfittingProbability } = verdict;
   const chance = (value: number): string => (value < 0.001 ? "< 0.1%" : percent(value));
   const tile = (value: number, format: (value: number) => string, meaning: string): Content =>
     Number.isFinite(value) && markup`<li><b>${format(value)}</b>${meaning}</li>`;
@@ -42,6 +43,7 @@ function tiles({ trials, pValue, dayLatePValue, expectedMaximumSharpe, overfitti
     trials > 1 && tile(expectedMaximumSharpe, fixed, "is the Sharpe ratio that the best trial would reach by luck"),
     tile(pValue, chance, "chance that luck alone gives a best trial this good; evidence needs under 5%"),
     tile(dayLatePValue, chance, "is the same chance when trades are a day late"),
+    tile(universePValue, chance, "is the same chance against these stocks merely held, in place of the index"),
     tile(
       overfittingProbability,
       percent,

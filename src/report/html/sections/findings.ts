@@ -24,6 +24,7 @@ const KINDS: Record<Finding["code"], readonly [heading: string, explanation: str
   "flat-dates": ["Held nothing on some dates", "Those dates count as returns of 0."],
   survivorship: ["Failed stocks seem to be missing", "A list of survivors flatters risky stocks."],
   "unknown-returns": ["Some holdings have no return", "They were counted as earning nothing."],
+  "index-gap": ["The index lags these stocks", "Merely holding them beat it. It may leave out dividends."],
   "skipped-dates": ["Some dates were skipped", "They had one stock or no known return."],
 };
 
