@@ -74,3 +74,8 @@ test.each<[string, string, RegExp]>([
 ])("%s among good files is refused by name", async (_, content, message) => {
   await expect(readPrices(folder({ "A.csv": oneStock(10), "B.csv": content }))).rejects.toMatchObject(refusal(message));
 });
+
+test("a conflict in a wide table names its lines, though the stock's column starts later", async () => {
+  const wide = "date,AAA,BBB\n2020-01-02,10,\n2020-01-03,11,\n2020-01-06,12,20\n2020-01-06,12,21\n";
+  await expect(readPrices(file(wide))).rejects.toMatchObject(refusal(/line 4 and line 5.*BBB/));
+});
