@@ -7,7 +7,6 @@ export const KERNEL_NAMES = [
   "addOutputs",
   "addTerm",
   "applyTrees",
-
   "backpropagate",
   "balanceGroups",
   "bestResponses",
@@ -34,7 +33,6 @@ export const KERNEL_NAMES = [
   "pairRows",
   "partitionRows",
   "quantileWindows",
-
   "sampleRows",
   "scanWindows",
   "sortValues",

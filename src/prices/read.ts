@@ -72,24 +72,32 @@ interface Contents {
   readonly sectors?: Frame;
 }
 
-export function startReading({
-  files,
-  names,
-  options: given,
-  otherColumns,
-}: Reading): (file: number) => Promise<Contents> {
-  return async (at) => {
-    const [file, notices] = [files[at], [] as string[]];
-    const options = { ...given, onNotice: (notice: string) => void notices.push(notice) };
-    const frame = await readFrame(file, requestFor(options));
-    const columns = [...frame.columns.keys(), ...[...(frame.levels?.values() ?? [])].flat()];
-    // With one file, a mistyped name is the likeliest cause of whatever else would go wrong.
-    if (files.length === 1) checkNamedColumns(options, [...new Set([...otherColumns, ...columns])]);
-    if (frame.rowCount === 0) notices.push(`${file} has no rows, so it is skipped.`);
-    else if (frame.columns.has("ret_next_late")) notices.push(`${file} is a panel of features, so not read.`);
-    else if (isSectorTable(frame, options)) return { columns, notices, sectors: frame };
-    else return { columns, notices, parts: priceParts(frame, names[at], options) };
-    return { columns, notices };
+async function readContents(
+  { files, names, options: given, otherColumns }: Reading,
+  at: number,
+  notices: string[],
+): Promise<Contents> {
+  const [file, options] = [files[at], { ...given, onNotice: (notice: string) => void notices.push(notice) }];
+  const frame = await readFrame(file, requestFor(options));
+  const columns = [...frame.columns.keys(), ...[...(frame.levels?.values() ?? [])].flat()];
+  // With one file, a mistyped name is the likeliest cause of whatever else would go wrong.
+  if (files.length === 1) checkNamedColumns(options, [...new Set([...otherColumns, ...columns])]);
+  if (frame.rowCount === 0) notices.push(`${file} has no rows, so it is skipped.`);
+  else if (frame.columns.has("ret_next_late")) notices.push(`${file} is a panel of features, so not read.`);
+  else if (isSectorTable(frame, options)) return { columns, notices, sectors: frame };
+  else return { columns, notices, parts: priceParts(frame, names[at], options) };
+  return { columns, notices };
+}
+
+export function startReading(reading: Reading): (file: number) => Promise<Contents> {
+  return (file) => {
+    const notices: string[] = [];
+    // How a file was read, such as in which encoding, may be why it is refused.
+    return readContents(reading, file, notices).catch((error: Error) => {
+      throw error instanceof InputError
+        ? Object.assign(error, { message: [error.message, ...notices].join(" ") })
+        : error;
+    });
   };
 }
 

@@ -12,7 +12,8 @@ export const DEPTH = 48;
 export const GRADIENT = 64;
 export const HESSIAN = 80;
 /** For each of two upper rows, its share of the pair, and later its pull. */
-const SHARES = 96;
+const SHARE = 96;
+const NEXT_SHARE = 112;
 export const QUAD_BYTES = 128;
 
 export function quadOf(quads: usize, position: i32): usize {
@@ -53,34 +54,14 @@ function sharePairs(
     const gains = v128.load(quad, GAIN);
     const discounts = v128.load(quad, DISCOUNT);
     const depths = v128.load(quad, DEPTH);
-    v128.store(
-      quad,
-      inline.always(
-        shareOf(
-          f32x4.mul(exponentials, inverse),
-          f32x4.sub(gain, gains),
-          f32x4.sub(discount, discounts),
-          f32x4.sub(depths, origin),
-          one,
-          signOnly,
-        ),
-      ),
-      SHARES,
-    );
-    v128.store(
-      quad,
-      inline.always(
-        shareOf(
-          f32x4.mul(exponentials, nextInverse),
-          f32x4.sub(nextGain, gains),
-          f32x4.sub(nextDiscount, discounts),
-          f32x4.sub(depths, nextOrigin),
-          one,
-          signOnly,
-        ),
-      ),
-      SHARES + 16,
-    );
+    let odds = f32x4.mul(exponentials, inverse);
+    let gap = f32x4.sub(gain, gains);
+    let drop = f32x4.sub(discount, discounts);
+    v128.store(quad, inline.always(shareOf(odds, gap, drop, f32x4.sub(depths, origin), one, signOnly)), SHARE);
+    odds = f32x4.mul(exponentials, nextInverse);
+    gap = f32x4.sub(nextGain, gains);
+    drop = f32x4.sub(nextDiscount, discounts);
+    v128.store(quad, inline.always(shareOf(odds, gap, drop, f32x4.sub(depths, nextOrigin), one, signOnly)), NEXT_SHARE);
     quad += QUAD_BYTES;
   } while (quad < to);
 }
@@ -119,7 +100,6 @@ export function pullPairs(
   // Loaded, because the compiler would rebuild a literal in every pass.
   const one = v128.load(constants);
   const magnitude = v128.load(constants, 16);
-
   const inverse = f32x4.div(one, v128.load32_splat(upper, EXPONENTIAL));
   const nextInverse = f32x4.div(one, v128.load32_splat(next, EXPONENTIAL));
   const origins = f32x4.splat(origin);
@@ -137,8 +117,8 @@ export function pullPairs(
     const exponentials = v128.load(quad, EXPONENTIAL);
     const odds = f32x4.mul(exponentials, inverse);
     const nextOdds = f32x4.mul(exponentials, nextInverse);
-    const share = v128.load(quad, SHARES);
-    const nextShare = v128.load(quad, SHARES + 16);
+    const share = v128.load(quad, SHARE);
+    const nextShare = v128.load(quad, NEXT_SHARE);
     const curve = f32x4.mul(share, odds);
     const nextCurve = f32x4.mul(nextShare, nextOdds);
     const hessian = v128.and(curve, magnitude);
@@ -148,8 +128,8 @@ export function pullPairs(
     nextCurved = f32x4.add(nextCurved, nextHessian);
     const pull = inline.always(pullOf(odds, share, curve, one));
     const nextPull = inline.always(pullOf(nextOdds, nextShare, nextCurve, one));
-    v128.store(quad, pull, SHARES);
-    v128.store(quad, nextPull, SHARES + 16);
+    v128.store(quad, pull, SHARE);
+    v128.store(quad, nextPull, NEXT_SHARE);
     quad += QUAD_BYTES;
   } while (quad < to);
   let pulled = zero;
@@ -158,8 +138,8 @@ export function pullPairs(
   let nextTotal = zero;
   quad = from;
   do {
-    const pull = v128.load(quad, SHARES);
-    const nextPull = v128.load(quad, SHARES + 16);
+    const pull = v128.load(quad, SHARE);
+    const nextPull = v128.load(quad, NEXT_SHARE);
     inline.always(addTo(quad + GRADIENT, pull, nextPull));
     pulled = f32x4.add(pulled, pull);
     nextPulled = f32x4.add(nextPulled, nextPull);

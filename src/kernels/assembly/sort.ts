@@ -32,11 +32,11 @@ function levelAt(keys: usize, position: i32, low: v128, scale: v128): i32 {
 /** Sorts finite keys upwards in place, with their items. Scratch needs 32 bytes a key. */
 export function sortPairs(keys: usize, items: usize, count: i32, scratch: usize): void {
   if (count <= FEW_KEYS) return insertEach(keys, items, count);
-  let lows = v128.load64_splat(keys);
-  let highs = lows;
-  for (let i = count & 3 ? (count & 3) - 4 : 0; i < count; i += 4) {
-    const first = v128.load(keys + (usize(max(i, 0)) << 3));
-    const second = v128.load(keys + (usize(max(i + 2, 0)) << 3));
+  let lows = f64x2.pmin(v128.load(keys), v128.load(keys, 16));
+  let highs = f64x2.pmax(v128.load(keys), v128.load(keys, 16));
+  for (let i = count & 3; i < count; i += 4) {
+    const first = v128.load(keys + (usize(i) << 3));
+    const second = v128.load(keys + (usize(i) << 3), 16);
     lows = f64x2.pmin(lows, f64x2.pmin(first, second));
     highs = f64x2.pmax(highs, f64x2.pmax(first, second));
   }
@@ -71,6 +71,7 @@ export function sortPairs(keys: usize, items: usize, count: i32, scratch: usize)
   for (let i = count; i < 1 << positionBits; i++) put<i32>(scratch, i, i32.MAX_VALUE);
   sortColumns(scratch, usize(count) << 2, bytes);
 
+  // The last place that is out of order, which only keys of one level can be.
   let disorder = 0;
   for (let lane = scratch, i = 0, last = -Infinity; i < count; lane += 4) {
     for (let packed = lane, end = min(count, i + i32(bytes >> 4)); i < end; i++, packed += 16) {
