@@ -71,6 +71,7 @@ function pullOf(odds: v128, share: v128, curve: v128, one: v128): v128 {
   return f32x4.mul(f32x4.add(odds, one), f32x4.pmin(share, curve));
 }
 
+/** One after the other, as one row a pass would. Other rounding grows other trees, and moves the textbook figures. */
 function addTo(field: usize, first: v128, second: v128): void {
   v128.store(field, f32x4.add(f32x4.add(v128.load(field), first), second));
 }
