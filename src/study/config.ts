@@ -146,7 +146,6 @@ export const RULE_GROUPS = {
     borrow: column("each stock's yearly fee on shorts"),
     shortable: column("0 where a stock cannot be shorted"),
     money: column("each stock's usual daily money traded"),
-
     truth: column("true alpha; adds the oracle reference"),
     returnUnit: z.enum(["fraction", "percent", "log"]).describe("how returns are written (default: fraction)"),
     costUnit: z.enum(COST_UNITS).describe("how costs, spreads and borrow fees are written (default: by name and size)"),
