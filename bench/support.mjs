@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs, promisify } from "node:util";
 import { readPrices, writePanel } from "rankfolio";
+import { formatDate } from "../dist/table/days.js";
 
 /**
  * `--python` has the peers installed, and without it their columns stay empty. `--data` and `--recipes` are folders, `--only`
@@ -71,11 +72,7 @@ export async function synthPrices(stocks, days) {
 export async function writeDownloads(file) {
   const { assets, offsets, days, numbers, sectors } = await readPrices(file);
   const columns = [...numbers.values()];
-  const line = (at) =>
-    [
-      new Date(days[at] * 864e5).toISOString().slice(0, 10),
-      ...columns.map((column) => Number(column[at].toFixed(4))),
-    ].join();
+  const line = (at) => [formatDate(days[at]), ...columns.map((column) => Number(column[at].toFixed(4)))].join();
   mkdirSync(scratch("downloads"));
   assets.forEach((asset, at) => {
     const lines = count(offsets[at + 1] - offsets[at], offsets[at]).map(line);

@@ -15,6 +15,7 @@ export function priorSkill(years: number): number {
 /**
  * The chance that a position is kept for one more rebalancing. A no-trade band is crossed in a time that grows with
  * (cost / spread of expected returns)^(2/3), so with H that time in rebalancings, the chance is H / (1 + H).
+ * Cost and spread are in the same unit.
  */
 export function persistence(cost: number, spread: number): number {
   const kept = HOLDING_FACTOR * (cost / spread) ** (2 / 3);

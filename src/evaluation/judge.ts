@@ -21,7 +21,15 @@ import { probabilisticSharpe, selectionBar, spanSharpe } from "./sharpe.ts";
 import { volatilitySixths } from "./signal.ts";
 import { sourceFigures } from "./sources.ts";
 import { styleReturns } from "./styles.ts";
-import { BASELINE, type Doubt, DOUBTS, HIGH_RATE, reachVerdict, type TrialReturns } from "./verdict.ts";
+import {
+  BASELINE,
+  type BenchmarkedReturns,
+  type Doubt,
+  DOUBTS,
+  HIGH_RATE,
+  reachVerdict,
+  type TrialReturns,
+} from "./verdict.ts";
 
 /** One value for each date in the figures. A return spans the horizon, and is earned by one of that many books. */
 export type Series = Readonly<
@@ -163,7 +171,7 @@ export function judge(market: Market, contenders: readonly Contender[], settings
     });
     const own = found.filter(({ code }) => !suspicions.some((other) => other.code === code && other.subject === name));
     const codes = new Set([...suspicions, ...own].map(({ code }) => code));
-    const tested = ({ netBetaFree, active }: Returns): Pick<TrialReturns, "returns" | "activeReturns"> => ({
+    const tested = ({ netBetaFree, active }: Returns): BenchmarkedReturns => ({
       returns: netBetaFree,
       activeReturns: trading.longOnly ? active : undefined,
     });

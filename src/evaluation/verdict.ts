@@ -19,18 +19,22 @@ export const DOUBTS = {
 
 export type Doubt = keyof typeof DOUBTS;
 
-/** One trial's returns in each of the tests that it must pass. */
-export interface TrialReturns {
-  readonly name: string;
+/** A trial's returns against one benchmark. */
+export interface BenchmarkedReturns {
   /** Net and beta-free. */
   readonly returns: readonly number[];
   /** Over the benchmark, for a long-only trial, which is ranked by these. */
   readonly activeReturns?: readonly number[];
+}
+
+/** One trial's returns in each of the tests that it must pass. */
+export interface TrialReturns extends BenchmarkedReturns {
+  readonly name: string;
   /** Net and beta-free again: a day late, when the headline is not, and at HIGH_RATE, when no rate was given. */
   readonly lateReturns?: readonly number[];
   readonly highRateReturns?: readonly number[];
-  /** The first two again, when the benchmark is an index's level, with the universe's own stocks in its place. */
-  readonly overUniverse?: Pick<TrialReturns, "returns" | "activeReturns">;
+  /** When the benchmark is an index's level: with the universe's own stocks in its place. */
+  readonly overUniverse?: BenchmarkedReturns;
   readonly doubts?: readonly Doubt[];
 }
 
@@ -77,7 +81,7 @@ export function reachVerdict(
   settings: BootstrapSettings,
 ): Verdict {
   const { horizon, periodsPerYear } = calendar;
-  const judged = ({ returns, activeReturns }: TrialReturns): readonly number[] => activeReturns ?? returns;
+  const judged = ({ returns, activeReturns }: BenchmarkedReturns): readonly number[] => activeReturns ?? returns;
   const ratios = trials.map((trial) => annualSharpe(judged(trial), calendar));
   const highest = Math.max(...ratios.filter((ratio) => !Number.isNaN(ratio)));
   const best: TrialReturns | undefined = trials[ratios.indexOf(highest)];
@@ -93,12 +97,13 @@ export function reachVerdict(
       : NaN;
   };
 
-  const testBoth = (figuresOf: (trial: TrialReturns) => TrialReturns["overUniverse"]): number =>
+  const testBoth = (against: (trial: TrialReturns) => BenchmarkedReturns): number =>
     Math.max(
-      test((trial) => figuresOf(trial)?.returns),
-      best?.activeReturns ? test((trial) => figuresOf(trial)?.activeReturns ?? figuresOf(trial)?.returns) : 0,
+      test((trial) => against(trial).returns),
+      best?.activeReturns ? test((trial) => judged(against(trial))) : 0,
     );
-  const [pValue, universePValue] = [testBoth((trial) => trial), testBoth(({ overUniverse }) => overUniverse)];
+  const pValue = testBoth((trial) => trial);
+  const universePValue = best?.overUniverse ? testBoth((trial) => trial.overUniverse ?? trial) : NaN;
   const [dayLatePValue, highRatePValue] = [
     test(({ lateReturns }) => lateReturns),
     test(({ highRateReturns }) => highRateReturns),

@@ -136,8 +136,7 @@ export function runTracks(job: Job, tracks: readonly Track[], chosen: readonly n
     const registers = range(0, program.registers).map(() => space.array(Float64Array, longest));
     const scratch = space.reserve(16 * longest + 64);
     const rowDays = space.array(Int32Array, longest);
-    const allDays = space.array(Int32Array, longest);
-    allDays.set(rowsWhere(0, longest));
+    const allDays = space.copy(rowsWhere(0, longest));
     const constants = new Map<number, number>();
     const operand = (source = 0): number[] => {
       if (source >= 0) return [registers[source].byteOffset, 32];

@@ -42,7 +42,7 @@ export function frameOf(data: TableData, source: string): Frame {
     const isFloat = values instanceof Float32Array || values instanceof Float64Array;
     columns.set(name, isFloat ? values : { cells: Array.from(values) });
   }
-  return { source, rowCount, columns, isBorrowed: true, numbering: { unit: "index", runs: [] } };
+  return { source, rowCount, columns, isBorrowed: true, numbering: { unit: "index", runs: [[0, 0]] } };
 }
 
 /** A panel from rows or columns in any order, by the rules that files follow. Float arrays already in order are shared, not copied. */

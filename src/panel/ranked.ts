@@ -37,8 +37,9 @@ function unitsByDoubledRank(count: number, median: number): Int16Array {
 function rankGroups(values: NumberColumn, offsets: Int32Array, units: Int16Array, median: number): void {
   const space = workspace();
   const { byteOffset, BYTES_PER_ELEMENT: size } = values;
-  const [keys, items, scratch] = [8, 4, 32].map((bytes) => space.reserve(bytes * largestGroup(offsets)));
-  const table = space.array(Int16Array, 2 * largestGroup(offsets) + 2);
+  const room = largestGroup(offsets);
+  const [keys, items, scratch] = [8, 4, 32].map((bytes) => space.reserve(bytes * room));
+  const table = space.array(Int16Array, 2 * room + 2);
   space.kernels.clear(units.byteOffset, units.byteLength);
   for (let group = 0, tabled = -1; group + 1 < offsets.length; group++) {
     const first = offsets[group];

@@ -185,7 +185,6 @@ function ordinaryShares(part: PricePart, frame: Frame, { shares }: Vendor): Pric
     assets: takeTexts(part.assets, rows),
     numbers: mapValues(part.numbers, (values) => takeNumbers(values, rows)),
     texts: mapValues(part.texts, (texts) => takeTexts(texts, rows)),
-
     remarks: [...(part.remarks ?? []), `Only the series ${shares.values.join(", ")} are read.`],
   };
 }

@@ -119,8 +119,7 @@ export function startFits(
   { history, onProgress, onNotice, signal }: RunOptions,
 ): Fitting {
   const [dataset, { folds }] = [datasetOf(prepared), prepared.schedule];
-  const jobs = new Map<string, FitJob>();
-  const foldOf = new Map<string, (typeof folds)[number]>();
+  const jobs = new Map<string, { job: FitJob; fold: (typeof folds)[number] }>();
   const objectives: unknown[] = [];
   const wanted = prepared.trials.map((trial) =>
     (trial.model ? barred : []).map((names, fold) => {
@@ -128,17 +127,19 @@ export function startFits(
       const job = jobFor(prepared, trial, folds[fold], features);
       if (!objectives.includes(job.settings.objective)) objectives.push(job.settings.objective);
       const key = JSON.stringify([job, objectives.indexOf(job.settings.objective)]);
-      jobs.set(key, job);
-      foldOf.set(key, folds[fold]);
+      jobs.set(key, { job, fold: folds[fold] });
       return { key, features };
     }),
   );
-  const hashOf = modelHasher(dataset, [...jobs.values()]);
-  const planned = [...jobs].map(([key, job], at) => {
+  const hashOf = modelHasher(
+    dataset,
+    Array.from(jobs.values(), ({ job }) => job),
+  );
+  const planned = [...jobs].map(([key, { job, fold }], at) => {
     // A function has no content to hash.
     const hash = hasCustomObjective(job) || at >= MOST_SAVED ? undefined : hashOf(job);
     const text = hash && history?.fits?.get(hash);
-    return { key, hash, job: text ? { ...job, model: JSON.parse(text) as FittedModel } : job };
+    return { key, hash, fold, job: text ? { ...job, model: JSON.parse(text) as FittedModel } : job };
   });
   const reused = planned.filter(({ job }) => job.model).length;
   if (reused > 0) {
@@ -148,16 +149,16 @@ export function startFits(
   let finished = 0;
   if (jobs.size > 0) onProgress?.(0, jobs.size);
   const saved = new Map<string, string>();
-  const run = async ({ key, hash, job }: (typeof planned)[number]): Promise<Omit<Fit, "features">> => {
+  const run = async ({ hash, fold, job }: (typeof planned)[number]): Promise<Omit<Fit, "features">> => {
     const { model, ...result } = await runner.run(dataset, job);
     signal?.throwIfAborted();
     onProgress?.(++finished, jobs.size);
     if (hash) saved.set(hash, JSON.stringify(model));
-    return foldOf.get(key) === folds.at(-1) ? { ...result, model } : result;
+    return fold === folds.at(-1) ? { ...result, model } : result;
   };
   planned.sort((one, other) => effort(other.job) - effort(one.job));
   // The longest final fit goes last, to run beside the backtests.
-  const final = planned.findIndex(({ key }) => foldOf.get(key)!.purpose === "final");
+  const final = planned.findIndex(({ fold }) => fold.purpose === "final");
   if (final >= 0) planned.push(...planned.splice(final, 1));
   const results = new Map(planned.map((each) => [each.key, run(each)]));
   const gathered = (count: number): Promise<Fit[][]> =>

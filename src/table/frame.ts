@@ -20,7 +20,7 @@ export type DecimalMark = "point" | "comma";
 /** How users count a table's rows. */
 export interface Numbering {
   readonly unit: "line" | "row" | "index";
-  /** Where each unbroken run of rows begins. */
+  /** Where each unbroken run of rows begins. With none, they count from 1. */
   readonly runs: readonly (readonly [row: number, number: number])[];
   /** For a selection from the table, each row's position there. */
   readonly rows?: Int32Array;
@@ -29,7 +29,7 @@ export interface Numbering {
 /** Where users find a row, such as `line 12`. */
 export function placeOf({ numbering: { unit, runs, rows } }: Pick<Frame, "numbering">, given: number): string {
   const row = rows?.[given] ?? given;
-  const [first, number] = runs.findLast(([start]) => start <= row) ?? [0, unit === "index" ? 0 : 1];
+  const [first, number] = runs.findLast(([start]) => start <= row) ?? [0, 1];
   return `${unit} ${number + row - first}`;
 }
 

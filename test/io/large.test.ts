@@ -1,9 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readPanel, readPrices, toRows } from "../../src/index.ts";
 import { formatDate } from "../../src/table/days.ts";
-import { file, refusal } from "./files.ts";
+import { file, folder, refusal } from "./files.ts";
 
 function table(rows: number, last: string): string {
   const line = (row: number) =>
@@ -49,17 +49,16 @@ test("a late fault is refused with its line", async () => {
 });
 
 test("a large folder gives the same prices, notices and first fault on one thread and on two", async () => {
-  const folder = dirname(file(""));
+  const many = folder();
   const write = (stock: number, last = "") => {
     const line = (row: number) => `${formatDate(15_000 + row)},${stock + 1 + row / 64},${"x".repeat(400)}\n`;
     const lines = Array.from({ length: 1000 }, (_, row) => line(row)).join("");
-    writeFileSync(join(folder, "many", `S${stock + 10}.csv`), `date,close,note\n${lines}${last}`);
+    writeFileSync(join(many, `S${stock + 10}.csv`), `date,close,note\n${lines}${last}`);
   };
-  mkdirSync(join(folder, "many"));
   for (let stock = 0; stock < 44; stock++) write(stock, stock % 4 === 0 ? "Total,1,\n" : "");
   const read = async (threads: number) => {
     const notices: string[] = [];
-    const prices = await readPrices(join(folder, "many"), { threads, onNotice: (notice) => notices.push(notice) });
+    const prices = await readPrices(many, { threads, onNotice: (notice) => notices.push(notice) });
     return { notices, assets: prices.assets, closes: [...prices.numbers.get("close")!] };
   };
   const two = await read(2);
